@@ -1,0 +1,49 @@
+cmake_minimum_required(VERSION 3.24)
+project(einloom VERSION 0.1.0 LANGUAGES C CXX)
+
+option(EINLOOM_TESTS "Build the tests and the benchmarks" OFF)
+option(EINLOOM_WERROR "Treat warnings as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+include(GNUInstallDirs)
+include(cmake/dependencies.cmake)
+include(cmake/builtins.cmake)
+
+add_compile_options(-Wall -Wextra -Wpedantic $<$<BOOL:${EINLOOM_WERROR}>:-Werror>)
+
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS
+     src/ir/*.cpp src/model/*.cpp src/sim/*.cpp src/formats/*.cpp src/api/*.cpp)
+add_library(einloom STATIC ${library_sources} ${builtins_source})
+add_library(einloom::einloom ALIAS einloom)
+target_compile_features(einloom PUBLIC cxx_std_20)
+target_include_directories(einloom PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>
+                                          $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/einloom>)
+target_link_libraries(einloom PUBLIC fmt::fmt-header-only
+                              PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> einloom::yaml)
+
+file(GLOB program_sources CONFIGURE_DEPENDS src/cli/*.cpp)
+add_executable(einloom_program ${program_sources})
+set_target_properties(einloom_program PROPERTIES OUTPUT_NAME einloom)
+target_compile_definitions(einloom_program PRIVATE EINLOOM_VERSION="${PROJECT_VERSION}")
+target_link_libraries(einloom_program PRIVATE einloom CLI11::CLI11)
+if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+  # Loading the C++ runtime would be half of a small job's time.
+  target_link_options(einloom_program PRIVATE -static-libstdc++ -static-libgcc)
+endif()
+
+include(cmake/install.cmake)
+
+if(EINLOOM_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+  add_subdirectory(benchmarks)
+endif()

@@ -1,0 +1,162 @@
+// Times the library. Usage: einloom_benchmarks [Google Benchmark's flags] [MAESTRO mapping files]
+
+#include <benchmark/benchmark.h>
+
+#include <cstdio>
+
+#include "api/evaluate.hpp"
+#include "api/load.hpp"
+#include "formats/maestro/lowering.hpp"
+#include "model/model.hpp"
+#include "sim/simulator.hpp"
+
+namespace einloom {
+namespace {
+
+constexpr Count kPes = 256;
+
+Layer layer_of(const std::string& design) {
+  return load(std::vector{make_input(design, "benchmark")}).layers.front();
+}
+
+std::string machine(Count side) {
+  return formatted(R"(
+architecture:
+  levels:
+    - {{memory: DRAM, energy: 200, bandwidth: 4}}
+    - {{memory: GLB, energy: 6, bandwidth: 16}}
+    - {{fanout: rows, size: {0}}}
+    - {{fanout: cols, size: {0}}}
+    - {{memory: RF, energy: 1, bandwidth: 8}}
+    - {{compute: MAC, energy: 1}}
+)",
+                   side);
+}
+
+Layer matmul(Count size, Count side) {
+  return layer_of(machine(side) + formatted(R"(
+workload: {{einsum: "Z[m,n] += A[m,k] * B[k,n]", sizes: {{m: {0}, n: {0}, k: {0}}}}}
+mapping:
+  nest:
+    - {{keep: [A, B, Z], in: DRAM}}
+    - {{for: m, tile: {2}}}
+    - {{for: n, tile: {2}}}
+    - {{for: k, tile: {2}}}
+    - {{keep: [A, B, Z], in: GLB}}
+    - {{for: m, tile: {1}}}
+    - {{for: n, tile: {1}}}
+    - {{parallel: m, tile: 1, across: rows}}
+    - {{parallel: n, tile: 1, across: cols}}
+    - {{for: k, tile: 1}}
+    - {{keep: [A, B, Z], in: RF}}
+)",
+                                            size, side, 4 * side));
+}
+
+/// Strided, dilated and ragged at every loop.
+Layer convolution(Count size, Count side) {
+  return layer_of(machine(side) + formatted(R"(
+workload:
+  einsum: O[k,p,q] += I[c,2*p+r,q+2*s] * W[k,c,r,s]
+  sizes: {{k: 5, c: 7, p: {0}, q: {0}, r: 3, s: 3}}
+mapping:
+  nest:
+    - {{keep: [I, W, O], in: DRAM}}
+    - {{for: c, tile: 2}}
+    - {{for: p, tile: {2}}}
+    - {{for: q, tile: {2}}}
+    - {{keep: [I, W, O], in: GLB}}
+    - {{for: p, tile: {1}}}
+    - {{for: q, tile: {1}}}
+    - {{for: r, tile: 1}}
+    - {{parallel: p, tile: 1, across: rows}}
+    - {{parallel: q, tile: 1, across: cols}}
+    - {{keep: [I, W, O], in: RF}}
+)",
+                                            size, side, 4 * side + 1));
+}
+
+/// Validates, counts and prices.
+class Evaluator {
+ public:
+  void operator()(const Layer& layer) {
+    resolve(layer.workload, *layer.architecture, *layer.mapping, design_);
+    model_.count(design_, counts_);
+    price(design_, counts_, cost_);
+    benchmark::DoNotOptimize(cost_.energy);
+  }
+
+ private:
+  Model model_;
+  Design design_;
+  Counts counts_;
+  Cost cost_;
+};
+
+void time_model(benchmark::State& state, const Layer& layer) {
+  Evaluator evaluate_layer;
+  while (state.KeepRunning()) evaluate_layer(layer);
+}
+
+void time_simulator(benchmark::State& state, const Layer& layer) {
+  Design design;
+  resolve(layer.workload, *layer.architecture, *layer.mapping, design);
+  while (state.KeepRunningBatch(design.operations)) benchmark::DoNotOptimize(simulate(design));
+}
+
+/// From parsed directives to a cost, for each layer in turn. Nothing is cached.
+void time_directives(benchmark::State& state, const std::vector<maestro::LayerText>& layers) {
+  maestro::Hardware hardware;
+  hardware.pes = kPes;
+  hardware.noc_bandwidth = 1000;
+  hardware.offchip_bandwidth = 50;
+  Evaluator evaluate_layer;
+  while (state.KeepRunningBatch(std::ssize(layers))) {
+    for (const maestro::LayerText& text : layers) {
+      std::vector<std::string> notes;
+      const Layer layer = maestro::lower(text, hardware, notes);
+      if (!layer.error) evaluate_layer(layer);
+    }
+  }
+}
+
+void time_directive_files(benchmark::State& state, const std::vector<InputFile>& files,
+                          Count layers) {
+  while (state.KeepRunningBatch(layers)) {
+    for (const InputFile& file : files) {
+      benchmark::DoNotOptimize(evaluate(load(std::span(&file, 1), {std::nullopt, kPes})));
+    }
+  }
+}
+
+void register_all(std::span<char*> paths) {
+  using benchmark::RegisterBenchmark;
+  // NOLINTBEGIN(clang-analyzer-cplusplus.NewDeleteLeaks): the registry owns them.
+  RegisterBenchmark("matmul/small", time_model, matmul(64, 4));
+  RegisterBenchmark("matmul/large", time_model, matmul(32768, 256));
+  RegisterBenchmark("convolution/small", time_model, convolution(61, 4));
+  RegisterBenchmark("convolution/large", time_model, convolution(1'000'003, 256));
+  RegisterBenchmark("simulated_operation", time_simulator, matmul(64, 4));
+  if (paths.empty()) return;
+  std::vector<InputFile> files;
+  for (const char* path : paths) files.push_back(read_input(path));
+  std::vector<std::string> notes;
+  const std::vector<maestro::LayerText> layers = load_layers(files, std::nullopt, notes);
+  RegisterBenchmark("layer/analysed", time_directives, layers);
+  RegisterBenchmark("layer/parsed_and_analysed", time_directive_files, files, std::ssize(layers));
+  // NOLINTEND(clang-analyzer-cplusplus.NewDeleteLeaks)
+}
+
+}  // namespace
+}  // namespace einloom
+
+int main(int argc, char** argv) {
+  benchmark::Initialize(&argc, argv);
+  try {
+    einloom::register_all(std::span(argv, argc).subspan(1));
+    benchmark::RunSpecifiedBenchmarks();
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "%s\n", error.what());
+    return 1;
+  }
+}

@@ -1,0 +1,15 @@
+// After Eyeriss. Each PE keeps filter rows and slides them along one input row. A column of PEs adds
+// up one output row, seven columns form a set, and the sets take different filters.
+Dataflow {
+  SpatialMap(4,4) K;
+  TemporalMap(1,1) N;
+  TemporalMap(1,1) G;
+  TemporalMap(Sz(R)+6,7) Y;
+  TemporalMap(4,4) C;
+  Cluster(7);
+  SpatialMap(Sz(R),1) Y;
+  TemporalMap(Sz(S),1) X;
+  Cluster(Sz(R));
+  SpatialMap(1,1) Y;
+  SpatialMap(1,1) R;
+}

@@ -1,0 +1,7 @@
+include(CMakeFindDependencyMacro)
+find_dependency(fmt 9)
+if(NOT TARGET einloom::yaml)
+  add_library(einloom::yaml STATIC IMPORTED)
+  set_target_properties(einloom::yaml PROPERTIES IMPORTED_LOCATION ${CMAKE_CURRENT_LIST_DIR}/libyaml.a)
+endif()
+include(${CMAKE_CURRENT_LIST_DIR}/einloom-targets.cmake)

@@ -1,0 +1,17 @@
+# A wheel gets the program. Any other installation also gets the library, as a CMake package.
+if(SKBUILD)
+  install(TARGETS einloom_program DESTINATION ${SKBUILD_SCRIPTS_DIR})
+  return()
+endif()
+
+include(CMakePackageConfigHelpers)
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/einloom)
+install(TARGETS einloom_program)
+install(TARGETS einloom EXPORT einloom-targets)
+install(FILES ${yaml_archive} DESTINATION ${package_dir} RENAME libyaml.a)
+install(DIRECTORY src/ DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/einloom
+        FILES_MATCHING PATTERN *.hpp PATTERN cli EXCLUDE)
+install(EXPORT einloom-targets NAMESPACE einloom:: DESTINATION ${package_dir})
+write_basic_package_version_file(einloom-config-version.cmake COMPATIBILITY SameMinorVersion)
+install(FILES cmake/einloom-config.cmake ${PROJECT_BINARY_DIR}/einloom-config-version.cmake
+        DESTINATION ${package_dir})

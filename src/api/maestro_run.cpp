@@ -1,0 +1,37 @@
+#include "api/maestro_run.hpp"
+
+#include "api/notes.hpp"
+#include "formats/maestro/lowering.hpp"
+#include "ir/design.hpp"
+#include "model/model.hpp"
+
+namespace einloom {
+
+MaestroResult run_maestro(std::span<const maestro::LayerText> layers,
+                          const maestro::Hardware& hardware) {
+  MaestroResult result;
+  result.rows.reserve(layers.size());
+  Model model;
+  Design design;
+  Counts counts;
+  Cost cost;
+  for (const maestro::LayerText& text : layers) {
+    Layer layer = maestro::lower(text, hardware, result.notes);
+    try {
+      if (!layer.error) {
+        resolve(layer.workload, *layer.architecture, *layer.mapping, design);
+        model.count(design, counts);
+        price(design, counts, cost);
+        result.rows.push_back({text.network, text.name, summarise(design, cost, hardware, model)});
+        note_unused(design, *layer.mapping, result.notes);
+      }
+    } catch (const Error& error) {
+      layer.error = error.or_at(text.source);
+    }
+    if (layer.error) result.failures.push_back({text.name, {}, {}, layer.error});
+  }
+  drop_repeats(result.notes);
+  return result;
+}
+
+}  // namespace einloom

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "ir/design.hpp"
+
+namespace einloom {
+
+/// Notes what a design states but its cost does not reflect.
+void note_unused(const Design& design, const Mapping& mapping, std::vector<std::string>& notes);
+
+/// Keeps the first of each.
+void drop_repeats(std::vector<std::string>& notes);
+
+}  // namespace einloom

@@ -1,0 +1,129 @@
+#include "formats/native/reader.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "formats/native/sections.hpp"
+#include "formats/native/yaml.hpp"
+#include "formats/numbers.hpp"
+
+namespace einloom::native {
+namespace {
+
+constexpr Count kFormatVersion = 1;
+
+/// The top-level keys of all files, as one map.
+yaml::Node merge(std::span<const InputFile> files, yaml::Documents& documents) {
+  yaml::Node merged;
+  merged.kind = yaml::Node::Kind::kMap;
+  merged.source = files.front().source;
+  for (const InputFile& file : files) {
+    const std::vector<const yaml::Node*> roots = documents.parse(file.text, file.source);
+    if (roots.empty()) throw Error(file.source, "the file is empty");
+    for (const yaml::Node* root : roots) {
+      if (const yaml::Node* version = root->find("version")) {
+        if (parse_count(version->name("'version'"), "'version'") > kFormatVersion) {
+          throw Error(version->source, "this einloom reads format version {}, not {}",
+                      kFormatVersion, version->text);
+        }
+      }
+      root->allow({"workload", "architecture", "mapping", "version"}, "a design");
+      for (const yaml::Entry& entry : root->entries) {
+        if (entry.key->text == "version") continue;
+        if (const yaml::Node* earlier = merged.find(entry.key->text)) {
+          throw Error(entry.key->source, "repeated key '{}'; {} has it too", entry.key->text,
+                      *earlier->source.file);
+        }
+        merged.entries.push_back(entry);
+      }
+    }
+  }
+  return merged;
+}
+
+/// Names that all layers share need match only one of them.
+void check_shared_names(const Network& network) {
+  std::set<std::string_view> tensors{"input", "weight", "output"};
+  std::set<std::string_view> dimensions;
+  for (const Layer& layer : network.layers) {
+    for (const Dimension& dimension : layer.workload.dimensions) dimensions.insert(dimension.name);
+    for (const Einsum& einsum : layer.workload.einsums) {
+      for (const Tensor& tensor : einsum.tensors) tensors.insert(tensor.name);
+    }
+  }
+  const auto check = [](const Name& name, std::string_view kind, const auto& known) {
+    if (known.contains(name.text)) return;
+    throw unknown_name(kind, name, std::vector(known.begin(), known.end()));
+  };
+  const auto check_widths = [&](const Widths& widths) {
+    for (const auto& [name, bits] : widths.named) check(name, "tensor", tensors);
+  };
+  for (const Layer& layer : network.layers) check_widths(layer.workload.bits);
+  for (const Level& level : network.layers.front().architecture->levels) {
+    if (const Memory* memory = level.memory()) {
+      check_widths(memory->bits);
+      for (const Name& name : memory->keep) check(name, "tensor", tensors);
+      for (const Name& name : memory->bypass) check(name, "tensor", tensors);
+    } else if (const Fanout* fanout = level.fanout()) {
+      for (const Name& name : fanout->shares) check(name, "tensor", tensors);
+      for (const Name& name : fanout->dims.value_or(std::vector<Name>())) {
+        check(name, "dimension", dimensions);
+      }
+    }
+  }
+}
+
+}  // namespace
+
+Network read_network(std::span<const InputFile> files) {
+  yaml::Documents documents;
+  const yaml::Node design = merge(files, documents);
+  const yaml::Node& workload = design.require("workload", "the design");
+  workload.allow({"name", "einsum", "sizes", "bits", "layers"}, "'workload'");
+  const auto architecture = std::make_shared<const Architecture>(
+      read_architecture(design.require("architecture", "the design")));
+  std::shared_ptr<const Mapping> common;
+  if (const yaml::Node* mapping = design.find("mapping")) {
+    common = std::make_shared<const Mapping>(read_mapping(*mapping));
+  }
+
+  Network network;
+  const auto add_layer = [&](const yaml::Node& node, const Widths& inherited) {
+    Layer& layer = network.layers.emplace_back();
+    layer.workload = read_workload(node, inherited);
+    const yaml::Node* name = node.find("name");
+    layer.name = name != nullptr ? name->scalar("'name'")
+                                 : layer.workload.einsums.back().tensors.back().name;
+    layer.architecture = architecture;
+    const yaml::Node* own = node.find("mapping");
+    layer.mapping = own != nullptr ? std::make_shared<const Mapping>(read_mapping(*own)) : common;
+    if (!layer.mapping) {
+      throw Error(node.source, "'{}' has no mapping; add a 'mapping' to the design", layer.name);
+    }
+  };
+  if (const yaml::Node* layers = workload.find("layers")) {
+    for (const std::string_view key : {"einsum", "sizes"}) {
+      if (const yaml::Node* stray = workload.find(key)) {
+        throw Error(stray->source, "with 'layers', '{}' belongs inside each layer", key);
+      }
+    }
+    const yaml::Node* bits = workload.find("bits");
+    const Widths inherited = bits != nullptr ? read_widths(*bits) : Widths();
+    for (const yaml::Node* layer : layers->list("'layers'")) {
+      layer->allow({"name", "einsum", "sizes", "bits", "mapping"}, "a layer");
+      layer->require("name", "a layer");
+      add_layer(*layer, inherited);
+    }
+    if (network.layers.empty()) throw Error(layers->source, "'layers' is empty");
+  } else {
+    add_layer(workload, {});
+  }
+  if (common && common.use_count() == 1) {
+    network.notes.push_back(
+        located(common->source, "this mapping is not used, since every layer has its own"));
+  }
+  check_shared_names(network);
+  return network;
+}
+
+}  // namespace einloom::native

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <span>
+
+#include "formats/input_file.hpp"
+#include "ir/network.hpp"
+
+namespace einloom::native {
+
+/// Reads YAML or JSON files, merged by top-level key.
+Network read_network(std::span<const InputFile> files);
+
+}  // namespace einloom::native

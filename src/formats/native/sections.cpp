@@ -1,0 +1,213 @@
+#include "formats/native/sections.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <set>
+
+#include "formats/native/einsum_parser.hpp"
+#include "formats/numbers.hpp"
+
+namespace einloom::native {
+namespace {
+
+constexpr Count kMaxBits = 4096;
+constexpr Count kMaxStages = 1024;
+
+Count parse_positive(const Name& value, std::string_view what) { return parse_count(value, what); }
+
+int read_bits(const yaml::Node& node) {
+  return static_cast<int>(parse_count(node.name("'bits'"), "'bits'", 1, kMaxBits));
+}
+
+void read_port(const yaml::Node& node, Level& level) {
+  read_optional(node, "bandwidth", level.bandwidth.shared, parse_rate);
+  read_optional(node, "read_bandwidth", level.bandwidth.read, parse_rate);
+  read_optional(node, "write_bandwidth", level.bandwidth.write, parse_rate);
+  read_optional(node, "latency", level.latency, parse_real);
+}
+
+Memory read_memory(const yaml::Node& node) {
+  node.allow({"memory", "capacity", "energy", "read_energy", "write_energy", "bandwidth",
+              "read_bandwidth", "write_bandwidth", "latency", "bits", "stages", "keep", "bypass"},
+             "a memory");
+  Memory memory;
+  read_optional(node, "capacity", memory.capacity, parse_bytes);
+  read_optional(node, "energy", memory.read_energy, parse_real);
+  memory.write_energy = memory.read_energy;
+  read_optional(node, "read_energy", memory.read_energy, parse_real);
+  read_optional(node, "write_energy", memory.write_energy, parse_real);
+  if (const yaml::Node* bits = node.find("bits")) memory.bits = read_widths(*bits);
+  if (const yaml::Node* keep = node.find("keep")) memory.keep = keep->names("'keep'");
+  if (const yaml::Node* bypass = node.find("bypass")) memory.bypass = bypass->names("'bypass'");
+  if (const yaml::Node* stages = node.find("stages")) {
+    for (const Name& depth : stages->names("'stages'")) {
+      memory.stages.push_back(parse_stages(depth, "'stages'"));
+    }
+  }
+  return memory;
+}
+
+Fanout read_fanout(const yaml::Node& node) {
+  node.allow({"fanout", "size", "multicast", "reduce", "forward", "energy", "bandwidth",
+              "read_bandwidth", "write_bandwidth", "latency", "dims", "shares"},
+             "a fanout");
+  Fanout fanout;
+  fanout.size = parse_count(node.require("size", "a fanout").name("'size'"), "'size'");
+  read_optional(node, "multicast", fanout.multicast, parse_bool);
+  read_optional(node, "reduce", fanout.reduce, parse_bool);
+  read_optional(node, "forward", fanout.forward, parse_bool);
+  read_optional(node, "energy", fanout.energy, parse_real);
+  if (const yaml::Node* dims = node.find("dims")) fanout.dims = dims->names("'dims'");
+  if (const yaml::Node* shares = node.find("shares")) fanout.shares = shares->names("'shares'");
+  return fanout;
+}
+
+Compute read_compute(const yaml::Node& node, const Name& name) {
+  node.allow({"compute", "energy", "lanes"}, "a compute unit");
+  Compute compute{name};
+  read_optional(node, "energy", compute.energy, parse_real);
+  read_optional(node, "lanes", compute.lanes, parse_positive);
+  return compute;
+}
+
+LoopNode read_loop(const yaml::Node& node, std::string_view kind) {
+  LoopNode loop;
+  if (kind == "parallel") {
+    node.allow({"parallel", "tile", "across"}, "a parallel loop");
+    loop.across = node.require("across", "a parallel loop").name("'across'");
+  } else {
+    node.allow({"for", "tile"}, "a loop");
+  }
+  parse_loop_target(node.find(kind)->name("the loop's dimension"), loop);
+  loop.tile = parse_count(node.require("tile", "a loop").name("'tile'"), "'tile'");
+  return loop;
+}
+
+KeepNode read_keep(const yaml::Node& node) {
+  node.allow({"keep", "in", "retain", "stages", "barrier"}, "a keep");
+  KeepNode keep{node.find("keep")->names("'keep'"), node.require("in", "a keep").name("'in'")};
+  read_optional(node, "retain", keep.retain, parse_bool);
+  read_optional(node, "stages", keep.stages, parse_stages);
+  read_optional(node, "barrier", keep.barrier, parse_bool);
+  return keep;
+}
+
+Nest read_nest(const yaml::Node& list) {
+  Nest nest;
+  for (const yaml::Node* node : list.list("a nest")) {
+    const std::string_view kind = kind_of(*node, {"keep", "for", "parallel", "sequence"}, "a node");
+    if (kind == "keep") {
+      nest.push_back({read_keep(*node), node->source});
+    } else if (kind == "sequence") {
+      node->allow({"sequence"}, "a sequence");
+      SequenceNode sequence;
+      for (const yaml::Node* branch : node->find(kind)->list("'sequence'")) {
+        sequence.branches.push_back(read_nest(*branch));
+      }
+      nest.push_back({std::move(sequence), node->source});
+    } else {
+      nest.push_back({read_loop(*node, kind), node->source});
+    }
+  }
+  return nest;
+}
+
+}  // namespace
+
+int parse_stages(const Name& value, std::string_view what) {
+  return static_cast<int>(parse_count(value, what, 1, kMaxStages));
+}
+
+std::string_view kind_of(const yaml::Node& map, std::initializer_list<std::string_view> kinds,
+                         std::string_view what) {
+  const std::vector<yaml::Entry>& entries = map.map(what);
+  for (const std::string_view kind : kinds) {
+    if (map.find(kind) != nullptr) return kind;
+  }
+  if (entries.empty()) throw Error(map.source, "{} needs one of: {}", what, fmt::join(kinds, ", "));
+  throw unknown_name(formatted("kind of {}", what.substr(2)), entries.front().key->name("a key"),
+                     kinds);
+}
+
+Widths read_widths(const yaml::Node& node) {
+  Widths widths;
+  if (node.kind != yaml::Node::Kind::kMap) {
+    widths.others = read_bits(node);
+    return widths;
+  }
+  for (const auto& [key, value] : node.map("'bits'")) {
+    widths.named.emplace_back(key->name("a tensor"), read_bits(*value));
+  }
+  return widths;
+}
+
+Workload read_workload(const yaml::Node& node, const Widths& inherited) {
+  Workload workload;
+  const yaml::Node& einsums = node.require("einsum", "a workload");
+  const yaml::Node& sizes = node.require("sizes", "a workload");
+  if (sizes.map("'sizes'").size() > kMaxIds) {
+    throw Error(sizes.source, "the limit is {} dimensions", kMaxIds);
+  }
+  for (const auto& [key, value] : sizes.entries) {
+    const std::string what = formatted("the size of '{}'", key->text);
+    workload.dimensions.push_back({key->text, parse_count(value->name(what), what)});
+  }
+  IdSet used = 0;
+  for (const Name& text : einsums.names("'einsum'")) {
+    for (const Tensor& tensor :
+         workload.einsums.emplace_back(parse_einsum(text, workload)).tensors) {
+      for (const Term& term : tensor.terms) used |= only(term.dimension);
+    }
+  }
+  if (workload.einsums.empty()) throw Error(einsums.source, "'einsum' is empty");
+  for (int id = 0; id < std::ssize(sizes.entries); ++id) {
+    const yaml::Node& key = *sizes.entries[id].key;
+    if (!has(used, id)) throw Error(key.source, "'{}' has a size but indexes no tensor", key.text);
+  }
+  if (const yaml::Node* bits = node.find("bits")) workload.bits = read_widths(*bits);
+  if (!workload.bits.others) {
+    workload.bits.others = inherited.others;
+    workload.bits.named.insert(workload.bits.named.end(), inherited.named.begin(),
+                               inherited.named.end());
+  }
+  return workload;
+}
+
+Architecture read_architecture(const yaml::Node& node) {
+  node.allow({"levels"}, "'architecture'");
+  const yaml::Node& levels = node.require("levels", "'architecture'");
+  Architecture architecture;
+  std::set<std::string> names;
+  for (const yaml::Node* item : levels.list("'levels'")) {
+    const std::string_view kind = kind_of(*item, {"memory", "fanout", "compute"}, "a level");
+    const Name name = item->find(kind)->name("a level's name");
+    if (!names.insert(name.text).second) {
+      throw Error(name.source, "two levels are named '{}'", name.text);
+    }
+    if (kind == "compute") {
+      if (item != levels.items.back()) {
+        throw Error(item->source, "the compute unit must be the last level");
+      }
+      architecture.compute = read_compute(*item, name);
+      return architecture;
+    }
+    if (names.size() > kMaxIds) throw Error(item->source, "the limit is {} levels", kMaxIds);
+    if (kind == "memory") {
+      architecture.levels.push_back({name, read_memory(*item)});
+    } else {
+      architecture.levels.push_back({name, read_fanout(*item)});
+    }
+    read_port(*item, architecture.levels.back());
+  }
+  throw Error(levels.source, "'levels' must end with a compute unit, such as {{compute: MAC}}");
+}
+
+Mapping read_mapping(const yaml::Node& node) {
+  node.allow({"nest", "retain"}, "'mapping'");
+  Mapping mapping{.nest = read_nest(node.require("nest", "'mapping'")), .source = node.source};
+  read_optional(node, "retain", mapping.retain, parse_bool);
+  return mapping;
+}
+
+}  // namespace einloom::native

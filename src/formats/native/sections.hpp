@@ -1,0 +1,31 @@
+#pragma once
+
+#include "formats/native/yaml.hpp"
+#include "ir/architecture.hpp"
+#include "ir/mapping.hpp"
+#include "ir/workload.hpp"
+
+namespace einloom::native {
+
+Widths read_widths(const yaml::Node& node);
+/// Reads `einsum`, `sizes` and `bits` of a workload or a layer. `bits` adds to `inherited`.
+Workload read_workload(const yaml::Node& node, const Widths& inherited);
+Architecture read_architecture(const yaml::Node& node);
+Mapping read_mapping(const yaml::Node& node);
+
+/// Sets `target` from the value of `key` through `parse`, if the map has that key.
+template <typename T, typename Parse>
+void read_optional(const yaml::Node& map, std::string_view key, T& target, const Parse& parse) {
+  const yaml::Node* value = map.find(key);
+  if (value == nullptr) return;
+  const std::string what = formatted("'{}'", key);
+  target = parse(value->name(what), what);
+}
+
+/// The first of `kinds` that the map has as a key. With none, the likeliest slip is the error.
+std::string_view kind_of(const yaml::Node& map, std::initializer_list<std::string_view> kinds,
+                         std::string_view what);
+
+int parse_stages(const Name& value, std::string_view what);
+
+}  // namespace einloom::native

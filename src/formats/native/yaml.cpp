@@ -1,0 +1,215 @@
+#include "formats/native/yaml.hpp"
+
+#include <yaml.h>
+
+#include <algorithm>
+#include <map>
+#include <new>
+#include <set>
+
+namespace einloom::yaml {
+namespace {
+
+constexpr int kMaxNesting = 64;
+constexpr std::size_t kMaxExpandedNodes = 4'000'000;
+
+std::string_view view(const yaml_char_t* text) {
+  return text == nullptr ? std::string_view() : reinterpret_cast<const char*>(text);
+}
+
+/// Builds nodes from libyaml's events.
+class Builder {
+ public:
+  Builder(std::string_view text, const Source& file, std::deque<Node>& nodes)
+      : text_(text), file_(file), nodes_(nodes) {
+    if (yaml_parser_initialize(&parser_) == 0) throw std::bad_alloc();
+    yaml_parser_set_input_string(&parser_, reinterpret_cast<const unsigned char*>(text.data()),
+                                 text.size());
+  }
+  ~Builder() {
+    yaml_event_delete(&event_);
+    yaml_parser_delete(&parser_);
+  }
+  Builder(const Builder&) = delete;
+  Builder& operator=(const Builder&) = delete;
+
+  std::vector<const Node*> documents() {
+    std::vector<const Node*> roots;
+    next();
+    while (next() == YAML_DOCUMENT_START_EVENT) {
+      next();
+      const Node* root = node(0);
+      if (root->kind != Node::Kind::kScalar || !root->text.empty()) roots.push_back(root);
+      next();
+    }
+    return roots;
+  }
+
+ private:
+  Source at(const yaml_mark_t& mark) const {
+    return {file_.file, static_cast<int>(mark.line) + 1, static_cast<int>(mark.column) + 1};
+  }
+
+  yaml_event_type_t next() {
+    yaml_event_delete(&event_);
+    if (yaml_parser_parse(&parser_, &event_) == 0) throw syntax_error();
+    return event_.type;
+  }
+
+  Error syntax_error() const {
+    if (parser_.error == YAML_MEMORY_ERROR) throw std::bad_alloc();
+    if (parser_.error == YAML_READER_ERROR) {
+      const std::string_view before = text_.substr(0, parser_.problem_offset);
+      const yaml_mark_t mark{0, static_cast<std::size_t>(std::ranges::count(before, '\n')),
+                             before.size() - (before.rfind('\n') + 1)};
+      return {at(mark), "{}; save the file as UTF-8 text", parser_.problem};
+    }
+    std::string_view line = text_;
+    for (std::size_t i = 0; i < parser_.problem_mark.line; ++i) {
+      line.remove_prefix(line.find('\n') + 1);
+    }
+    line = line.substr(0, line.find('\n'));
+    std::string advice;
+    if (line.substr(0, line.find_first_not_of(" \t")).find('\t') != std::string_view::npos) {
+      advice = "; indent with spaces, not tabs";
+    } else if (line.find("einsum") < line.rfind('[') && line.rfind('[') != std::string_view::npos) {
+      advice = "; inside { } or [ ], put the Einsum in quotes";
+    } else if (parser_.context != nullptr) {
+      advice =
+          formatted(" {} that starts on line {}", parser_.context, parser_.context_mark.line + 1);
+    }
+    return {at(parser_.problem_mark), "invalid YAML: {}{}", parser_.problem, advice};
+  }
+
+  const Node* node(int nesting) {
+    const Source source = at(event_.start_mark);
+    if (nesting > kMaxNesting) throw Error(source, "nested over {} deep", kMaxNesting);
+    if (event_.type == YAML_ALIAS_EVENT) {
+      const auto found = anchors_.find(view(event_.data.alias.anchor));
+      if (found != anchors_.end()) return found->second;
+      throw Error(source, "no anchor '&{}' is complete before this alias",
+                  view(event_.data.alias.anchor));
+    }
+    Node& built = nodes_.emplace_back();
+    built.source = source;
+    std::string anchor;
+    const auto properties = [&](const auto& data) {
+      anchor = view(data.anchor);
+      const std::string_view tag = view(data.tag);
+      if (!tag.empty() && !tag.starts_with("tag:yaml.org,")) {
+        throw Error(source, "unknown tag '{}'; this format has none", tag);
+      }
+    };
+    if (event_.type == YAML_SCALAR_EVENT) {
+      properties(event_.data.scalar);
+      built.text.assign(view(event_.data.scalar.value).data(), event_.data.scalar.length);
+    } else if (event_.type == YAML_SEQUENCE_START_EVENT) {
+      properties(event_.data.sequence_start);
+      built.kind = Node::Kind::kList;
+      while (next() != YAML_SEQUENCE_END_EVENT) built.items.push_back(child(built, nesting));
+    } else {
+      properties(event_.data.mapping_start);
+      read_map(built, nesting);
+    }
+    if (!anchor.empty()) anchors_[anchor] = &built;
+    return &built;
+  }
+
+  const Node* child(Node& parent, int nesting) {
+    const Node* read = node(nesting + 1);
+    parent.expanded_size += read->expanded_size;
+    if (parent.expanded_size > kMaxExpandedNodes) {
+      throw Error(parent.source, "this holds over {} values, with its aliases written out",
+                  kMaxExpandedNodes);
+    }
+    return read;
+  }
+
+  void read_map(Node& map, int nesting) {
+    map.kind = Node::Kind::kMap;
+    std::set<std::string_view> keys;
+    std::vector<const Node*> merged;
+    while (next() != YAML_MAPPING_END_EVENT) {
+      const Node* key = child(map, nesting);
+      next();
+      const Node* value = child(map, nesting);
+      if (!keys.insert(key->scalar("a key")).second) {
+        throw Error(key->source, "repeated key '{}'", key->text);
+      }
+      if (key->text != "<<") {
+        map.entries.push_back({key, value});
+      } else {
+        merged = value->kind == Node::Kind::kList ? value->items : std::vector{value};
+      }
+    }
+    for (const Node* other : merged) {
+      for (const Entry& entry : other->map("what '<<' merges")) {
+        if (keys.insert(entry.key->text).second) map.entries.push_back(entry);
+      }
+    }
+  }
+
+  std::string_view text_;
+  const Source& file_;
+  std::deque<Node>& nodes_;
+  yaml_parser_t parser_{};
+  yaml_event_t event_{};
+  std::map<std::string, const Node*, std::less<>> anchors_;
+};
+
+}  // namespace
+
+const Node* Node::find(std::string_view key) const {
+  for (const Entry& entry : entries) {
+    if (entry.key->text == key) return entry.value;
+  }
+  return nullptr;
+}
+
+const std::string& Node::scalar(std::string_view what) const {
+  if (kind != Kind::kScalar) throw Error(source, "{} must be a single value", what);
+  if (text.empty()) throw Error(source, "{} has no value", what);
+  return text;
+}
+
+const std::vector<const Node*>& Node::list(std::string_view what) const {
+  if (kind != Kind::kList) throw Error(source, "{} must be a list", what);
+  return items;
+}
+
+const std::vector<Entry>& Node::map(std::string_view what) const {
+  if (kind != Kind::kMap) throw Error(source, "{} must be a map of 'key: value' pairs", what);
+  for (const Entry& entry : entries) {
+    const bool no_value = entry.value->kind == Kind::kScalar && entry.value->text.empty();
+    if (no_value && entry.key->text.find(':') != std::string::npos) {
+      throw Error(entry.key->source, "'{}' needs a space after its colon", entry.key->text);
+    }
+  }
+  return entries;
+}
+
+const Node& Node::require(std::string_view key, std::string_view what) const {
+  if (const Node* value = find(key)) return *value;
+  throw Error(source, "{} needs '{}'", what, key);
+}
+
+void Node::allow(std::initializer_list<std::string_view> known, std::string_view what) const {
+  for (const Entry& entry : map(what)) {
+    if (std::ranges::find(known, entry.key->text) == known.end()) {
+      throw unknown_name("key", entry.key->name("a key"), known);
+    }
+  }
+}
+
+std::vector<Name> Node::names(std::string_view what) const {
+  if (kind != Kind::kList) return {name(what)};
+  std::vector<Name> all;
+  for (const Node* item : items) all.push_back(item->name(what));
+  return all;
+}
+
+std::vector<const Node*> Documents::parse(std::string_view text, const Source& file) {
+  return Builder(text, file, nodes_).documents();
+}
+
+}  // namespace einloom::yaml

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <deque>
+#include <initializer_list>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ir/error.hpp"
+
+namespace einloom::yaml {
+
+struct Node;
+
+struct Entry {
+  const Node* key = nullptr;
+  const Node* value = nullptr;
+};
+
+/// A YAML value with its place in the file. Aliases and merge keys are already resolved.
+struct Node {
+  enum class Kind { kScalar, kList, kMap };
+
+  Kind kind = Kind::kScalar;
+  Source source;
+  std::string text;
+  std::vector<const Node*> items;
+  std::vector<Entry> entries;
+  std::size_t expanded_size = 1;  ///< Its number of nodes, with each alias written out.
+
+  /// The value of `key` in a map, or null.
+  const Node* find(std::string_view key) const;
+
+  // These throw an Error that calls the node `what`.
+  const std::string& scalar(std::string_view what) const;
+  const std::vector<const Node*>& list(std::string_view what) const;
+  const std::vector<Entry>& map(std::string_view what) const;
+  const Node& require(std::string_view key, std::string_view what) const;
+  /// Checks that this is a map with no other keys than `known`.
+  void allow(std::initializer_list<std::string_view> known, std::string_view what) const;
+
+  Name name(std::string_view what) const { return {scalar(what), source}; }
+  /// A list of names, or a single one.
+  std::vector<Name> names(std::string_view what) const;
+};
+
+/// Owns the nodes of some files.
+class Documents {
+ public:
+  /// The root of each document in `text`. Throws Error for bad syntax, a repeated key, a tag, or
+  /// input past the limits on nesting and alias expansion.
+  std::vector<const Node*> parse(std::string_view text, const Source& file);
+
+ private:
+  std::deque<Node> nodes_;
+};
+
+}  // namespace einloom::yaml

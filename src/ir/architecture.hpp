@@ -1,0 +1,72 @@
+#pragma once
+
+#include <optional>
+#include <variant>
+#include <vector>
+
+#include "ir/count.hpp"
+#include "ir/error.hpp"
+#include "ir/workload.hpp"
+
+namespace einloom {
+
+/// `bytes` every `cycles`. A fraction, so that 3 bytes at 0.1 a cycle take exactly 30 cycles.
+struct Rate {
+  Count bytes = 1;
+  Count cycles = 1;
+};
+
+/// Limits per instance; every one that is given applies. A fanout "reads" inward.
+struct Bandwidth {
+  std::optional<Rate> shared;
+  std::optional<Rate> read;
+  std::optional<Rate> write;
+
+  bool limited() const { return shared || read || write; }
+};
+
+struct Memory {
+  std::optional<Count> capacity;  ///< Bytes per instance.
+  double read_energy = 0;         ///< pJ per byte.
+  double write_energy = 0;
+  Widths bits;
+  std::vector<int> stages;  ///< The depths that a keep may have; empty allows any, and streaming.
+  std::vector<Name> keep;
+  std::vector<Name> bypass;
+};
+
+/// Every level after it exists `size` times.
+struct Fanout {
+  Count size = 1;
+  bool multicast = true;
+  bool reduce = true;
+  bool forward = false;
+  double energy = 0;  ///< pJ per byte delivered.
+  std::optional<std::vector<Name>> dims;
+  std::vector<Name> shares;
+};
+
+struct Level {
+  Name name;
+  std::variant<Memory, Fanout> kind;
+  Bandwidth bandwidth = {};
+  double latency = 0;
+
+  const Memory* memory() const { return std::get_if<Memory>(&kind); }
+  const Fanout* fanout() const { return std::get_if<Fanout>(&kind); }
+};
+
+struct Compute {
+  Name name;
+  double energy = 0;  ///< pJ per operation.
+  Count lanes = 1;    ///< Steps of one innermost tile done in a cycle.
+};
+
+struct Architecture {
+  std::vector<Level> levels;  ///< Outermost first.
+  Compute compute;
+  /// Compute units that no fanout reaches. They count against utilisation.
+  Count spare_units = 0;
+};
+
+}  // namespace einloom

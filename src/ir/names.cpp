@@ -1,0 +1,63 @@
+#include "ir/names.hpp"
+
+#include <vector>
+
+namespace einloom {
+namespace {
+
+template <typename Kind>
+int level_id(const Architecture& architecture, const Name& name, std::string_view kind) {
+  const std::vector<Level>& levels = architecture.levels;
+  for (int id = 0; id < std::ssize(levels); ++id) {
+    if (levels[id].name.text != name.text) continue;
+    if (std::holds_alternative<Kind>(levels[id].kind)) return id;
+    throw Error(name.source, "level '{}' is not a {}", name.text, kind);
+  }
+  std::vector<std::string_view> known;
+  for (const Level& level : levels) {
+    if (std::holds_alternative<Kind>(level.kind)) known.emplace_back(level.name.text);
+  }
+  throw unknown_name(kind, name, known);
+}
+
+}  // namespace
+
+std::optional<int> find_tensor(const Einsum& einsum, std::string_view name) {
+  for (int id = 0; id < std::ssize(einsum.tensors); ++id) {
+    if (einsum.tensors[id].name == name) return id;
+  }
+  if (name == "output") return einsum.output();
+  if (name == "input" && einsum.output() > 0) return 0;
+  if (name == "weight" && einsum.output() > 1) return 1;
+  return std::nullopt;
+}
+
+int tensor_id(const Einsum& einsum, const Name& name) {
+  if (const std::optional<int> id = find_tensor(einsum, name.text)) return *id;
+  std::vector<std::string_view> known;
+  for (const Tensor& tensor : einsum.tensors) known.emplace_back(tensor.name);
+  for (const std::string_view role : {"input", "weight", "output"}) {
+    const std::optional<int> id = find_tensor(einsum, role);
+    if (id && einsum.tensors[*id].name != role) known.push_back(role);
+  }
+  throw unknown_name("tensor", name, known);
+}
+
+int dimension_id(const Workload& workload, const Name& name) {
+  for (int id = 0; id < std::ssize(workload.dimensions); ++id) {
+    if (workload.dimensions[id].name == name.text) return id;
+  }
+  std::vector<std::string_view> known;
+  for (const Dimension& dimension : workload.dimensions) known.emplace_back(dimension.name);
+  throw unknown_name("dimension", name, known);
+}
+
+int memory_id(const Architecture& architecture, const Name& name) {
+  return level_id<Memory>(architecture, name, "memory");
+}
+
+int fanout_id(const Architecture& architecture, const Name& name) {
+  return level_id<Fanout>(architecture, name, "fanout");
+}
+
+}  // namespace einloom

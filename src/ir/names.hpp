@@ -1,0 +1,21 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "ir/architecture.hpp"
+#include "ir/error.hpp"
+#include "ir/workload.hpp"
+
+namespace einloom {
+
+// From names to ids. Those that take a Name throw an Error that suggests the right one.
+
+/// A tensor's own name, or its role: input, weight or output.
+std::optional<int> find_tensor(const Einsum& einsum, std::string_view name);
+int tensor_id(const Einsum& einsum, const Name& name);
+int dimension_id(const Workload& workload, const Name& name);
+int memory_id(const Architecture& architecture, const Name& name);
+int fanout_id(const Architecture& architecture, const Name& name);
+
+}  // namespace einloom

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ir/architecture.hpp"
+#include "ir/cost.hpp"
+#include "ir/error.hpp"
+#include "ir/mapping.hpp"
+#include "ir/workload.hpp"
+
+namespace einloom {
+
+/// A workload with the machine and the mapping to run it on.
+struct Layer {
+  std::string name;
+  Workload workload;
+  std::shared_ptr<const Architecture> architecture;
+  std::shared_ptr<const Mapping> mapping;
+  /// Why the layer has no mapping, if a reader could not make one.
+  std::optional<Error> error;
+};
+
+/// Layers that run one after another.
+struct Network {
+  std::vector<Layer> layers;
+  /// What the user should know about how the input was read.
+  std::vector<std::string> notes;
+};
+
+struct LayerResult {
+  std::string name;
+  std::optional<Count> operations;  ///< Known whatever is wrong with the mapping.
+  /// A mapping that does not fit has both of these. An invalid one has only the error.
+  std::optional<Cost> cost;
+  std::optional<Error> error;
+};
+
+struct Totals {
+  Count operations = 0;
+  Count compute_cycles = 0;
+  Count cycles = 0;
+  double energy = 0;
+};
+
+struct Result {
+  std::vector<LayerResult> layers;
+  Totals total;  ///< Over the layers without an error.
+  std::vector<std::string> notes;
+};
+
+}  // namespace einloom

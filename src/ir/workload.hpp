@@ -1,0 +1,74 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ir/count.hpp"
+#include "ir/error.hpp"
+
+namespace einloom {
+
+struct Dimension {
+  std::string name;
+  Count size = 1;
+};
+
+/// One summand of an index: `coefficient * dimension`, in the tensor's `rank`-th index.
+struct Term {
+  int rank = 0;
+  int dimension = 0;
+  Count coefficient = 1;
+  bool operator==(const Term&) const = default;
+};
+
+/// A tensor as one Einsum indexes it. Terms are ordered by rank, and a rank names a dimension once.
+struct Tensor {
+  std::string name;
+  std::vector<Term> terms;
+};
+
+/// One step of an Einsum's right-hand side, in postfix order.
+struct Operation {
+  enum class Kind { kOperand, kAdd, kSubtract, kMultiply, kOpaque };
+  Kind kind = Kind::kOperand;
+  /// A tensor's id for kOperand. For kOpaque (a function, quotient or constant), its arity.
+  int argument = 0;
+};
+
+enum class Reduction { kSum, kMax, kMin };
+
+/// One operation at each point of the dimensions' ranges.
+struct Einsum {
+  /// The operands in order of appearance, then the output.
+  std::vector<Tensor> tensors;
+  std::vector<Operation> expression;
+  Reduction reduction = Reduction::kSum;
+  Source source;
+
+  int output() const { return static_cast<int>(tensors.size()) - 1; }
+};
+
+/// Bits per element: of the named tensors or roles, and of all others.
+struct Widths {
+  std::optional<int> others;
+  std::vector<std::pair<Name, int>> named;
+};
+
+struct Workload {
+  std::vector<Dimension> dimensions;
+  /// More than one is a cascade.
+  std::vector<Einsum> einsums;
+  Widths bits;
+};
+
+/// The number of points in the workload's dimensions, unless that overflows.
+inline std::optional<Count> count_points(const Workload& workload) {
+  Count points = 1;
+  for (const Dimension& dimension : workload.dimensions) {
+    if (__builtin_mul_overflow(points, dimension.size, &points)) return std::nullopt;
+  }
+  return points;
+}
+
+}  // namespace einloom

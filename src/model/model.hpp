@@ -1,0 +1,44 @@
+#pragma once
+
+#include <vector>
+
+#include "ir/counts.hpp"
+#include "ir/design.hpp"
+#include "model/pin_classes.hpp"
+#include "model/ports.hpp"
+#include "model/traffic.hpp"
+
+namespace einloom {
+
+/// Alike steps of the loops above some depth, with the figures of one of them.
+struct StepProfile {
+  Count steps = 0;
+  Count compute_cycles = 0;
+  /// For each keep in a memory, its shared entries during the step; 0 for those above the depth.
+  std::vector<Count> shared_entries;
+};
+
+/// Counts a design in closed form. It holds only scratch space, so that after the first few calls
+/// it allocates nothing. Use one for each thread.
+class Model {
+ public:
+  /// The storage of `counts` is reused. Throws Error if a count overflows.
+  void count(const Design& design, Counts& counts);
+
+  /// The steps of the loops above `depth`, in classes.
+  std::vector<StepProfile> profile(const Design& design, int depth);
+
+ private:
+  void prepare(const Design& design);
+  void count_keeps(Counts& counts);
+  Count compute_cycles(int cut);
+  void profile_from(int cut, int depth, Count steps, std::vector<StepProfile>& profiles);
+  void add_profile(int depth, int advancing, Count steps, std::vector<StepProfile>& profiles);
+
+  const Design* design_ = nullptr;
+  model::Traffic traffic_;
+  model::PinClasses classes_;
+  std::vector<model::Transfer> transfers_;
+};
+
+}  // namespace einloom

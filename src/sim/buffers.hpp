@@ -1,0 +1,82 @@
+#pragma once
+
+#include <compare>
+#include <span>
+#include <vector>
+
+#include "ir/design.hpp"
+#include "sim/instances.hpp"
+#include "sim/meters.hpp"
+#include "sim/values.hpp"
+
+namespace einloom::sim {
+
+struct Element {
+  Count address = 0;
+  Value value = 0;
+  int sum = kNone;       ///< For an output, the sum on the network that it will be added to.
+  bool started = false;  ///< For an output, whether it is a partial sum already.
+};
+
+/// The contents of every instance of every keep, and the moves between them.
+class Buffers {
+ public:
+  Buffers(const Design& design, const Numbering& numbering, const Values& values, Meters& meters);
+
+  /// Takes a keep to its next step, at which its instances have the given ranges.
+  void step(int keep, const Instances& instances);
+  /// Sends all outputs back to their first keep, and returns its contents.
+  std::span<const Element> drain();
+
+  std::span<Element> contents(int keep, Count instance) {
+    return buffers_[keep][instance].contents;
+  }
+
+ private:
+  struct Buffer {
+    std::vector<Element> contents;  ///< By address.
+    std::vector<Count> tile;        ///< At the latest step, whether or not it had work.
+    std::vector<Element> next_contents;
+    std::vector<Count> next_tile;
+  };
+
+  /// An element entering an instance, or held by one. Those of one group and address are together.
+  struct Claim {
+    Count group = 0;
+    Count address = 0;
+    Count instance = 0;
+    auto operator<=>(const Claim&) const = default;
+  };
+
+  /// The outputs of one shared entry, on their way back to the parent.
+  struct Sum {
+    Value value = 0;
+    Count awaited = 0;
+  };
+
+  void fill_first(int keep);
+  void find_entries(int keep, const Instances& instances);
+  void fetch(int keep, std::span<const Claim> entry);
+  const Claim* forwarder(int keep, std::span<const Claim> entry) const;
+  void open_sum(int keep, std::span<const Claim> entry);
+  void evict(int keep, int changing);
+  void write_back(int keep, Count instance, const Element& element);
+  Element& in_parent(int keep, Count instance, Count address);
+  Count name(int keep, Count instance) const;
+  Count parent_name(int keep, Count instance) const;
+
+  const Design& design_;
+  const Numbering& numbering_;
+  const Values& values_;
+  Meters& meters_;
+  std::vector<std::vector<Buffer>> buffers_;  ///< For each keep and instance.
+  std::vector<IdSet> sharing_;                ///< For each keep, fanouts between it and its parent.
+  std::vector<IdSet> forwarding_;
+  std::vector<Claim> entries_;
+  std::vector<Claim> holders_;
+  std::vector<Count> takers_;
+  std::vector<Sum> sums_;
+  std::vector<int> free_sums_;
+};
+
+}  // namespace einloom::sim

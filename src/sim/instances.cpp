@@ -1,0 +1,157 @@
+#include "sim/instances.hpp"
+
+#include <algorithm>
+
+namespace einloom::sim {
+namespace {
+
+constexpr Range kUncut{0, kMaxCount};
+
+void make_set(std::vector<Count>& addresses) {
+  if (!std::ranges::is_sorted(addresses)) std::ranges::sort(addresses);
+  addresses.erase(std::ranges::unique(addresses).begin(), addresses.end());
+}
+
+/// Replaces each address by its sums with the offsets that `offsets(add)` produces.
+template <typename Offsets>
+void extend(std::vector<Count>& addresses, const Offsets& offsets) {
+  const std::ptrdiff_t known = std::ssize(addresses);
+  for (std::ptrdiff_t i = 0; i < known; ++i) {
+    offsets([&](Count offset) { addresses.push_back(addresses[i] + offset); });
+  }
+  addresses.erase(addresses.begin(), addresses.begin() + known);
+  make_set(addresses);
+}
+
+}  // namespace
+
+Instances::Instances(const Design& design)
+    : design_(&design),
+      slots_(design.dimension_count() + static_cast<int>(design.cut_indices.size())),
+      ranges_(slots_, kUncut) {
+  for (int id = 0; id < design.dimension_count(); ++id) ranges_[id].end = design.size(id);
+}
+
+std::span<const Range> Instances::ranges(Count instance) const {
+  return std::span(ranges_).subspan(instance * slots_, slots_);
+}
+
+bool Instances::has_work(Count instance) const {
+  return std::ranges::none_of(ranges(instance), &Range::empty);
+}
+
+bool Instances::any_has_work() const {
+  for (Count instance = 0; instance < count_; ++instance) {
+    if (has_work(instance)) return true;
+  }
+  return false;
+}
+
+Range Instances::range_to_cut(std::span<const Range> ranges, const Cut& cut) const {
+  if (cut.index == kNone) return ranges[cut.dimension];
+  const Range held = ranges[design_->dimension_count() + cut.index];
+  if (held != kUncut) return held;
+  const auto [output, filter, stride] = design_->cut_indices[cut.index];
+  if (ranges[output].empty() || ranges[filter].empty()) return {};
+  return {stride * ranges[output].begin + ranges[filter].begin,
+          stride * (ranges[output].end - 1) + ranges[filter].end};
+}
+
+Count Instances::tiles(const Cut& cut) const {
+  Count longest = 0;
+  for (Count instance = 0; instance < count_; ++instance) {
+    longest = std::max(longest, range_to_cut(ranges(instance), cut).size());
+  }
+  return ceil_div(longest, cut.tile);
+}
+
+void Instances::take_tile(Count instance, const Cut& cut, Count index) {
+  const std::span own = std::span(ranges_).subspan(instance * slots_, slots_);
+  const Range whole = range_to_cut(own, cut);
+  const Count begin = whole.begin + index * cut.tile;
+  own[cut.index == kNone ? cut.dimension : design_->dimension_count() + cut.index] =
+      overlap(whole, {begin, begin + cut.tile});
+  for (int id = 0; id < std::ssize(design_->cut_indices); ++id) {
+    const auto [output, filter, stride] = design_->cut_indices[id];
+    const Range held = own[design_->dimension_count() + id];
+    if (held.empty() || own[filter].empty()) {
+      own[output] = {};
+    } else if (held != kUncut) {
+      own[output] = overlap(own[output], {floor_div(held.begin - own[filter].end, stride) + 1,
+                                          ceil_div(held.end - own[filter].begin, stride)});
+    }
+  }
+}
+
+void Instances::step(const Instances& outer, const Cut& cut, Count index) {
+  count_ = outer.count_;
+  ranges_ = outer.ranges_;
+  for (Count instance = 0; instance < count_; ++instance) take_tile(instance, cut, index);
+}
+
+void Instances::spread(const Instances& outer, const Cut& cut) {
+  count_ = outer.count_ * cut.count;
+  ranges_.clear();
+  for (Count instance = 0; instance < count_; ++instance) {
+    const std::span<const Range> from = outer.ranges(instance / cut.count);
+    ranges_.insert(ranges_.end(), from.begin(), from.end());
+    take_tile(instance, cut, instance % cut.count);
+  }
+}
+
+void Instances::tile(Count instance, int tensor, const Values& values,
+                     std::vector<Count>& addresses) const {
+  addresses.clear();
+  if (!design_->cut_indices.empty() && tensor == design_->einsum().output() &&
+      !has_work(instance)) {
+    return;
+  }
+  addresses.push_back(0);
+  const std::span<const Range> own = ranges(instance);
+  IdSet rest = design_->indexed_by[tensor];
+  for (int id = 0; id < std::ssize(design_->cut_indices); ++id) {
+    const CutIndex& index = design_->cut_indices[id];
+    const Range held = own[design_->dimension_count() + id];
+    rest &= ~index.dimensions();
+    extend(addresses, [&](const auto& add) {
+      for (Count p = own[index.output].begin; p < own[index.output].end; ++p) {
+        for (Count r = own[index.filter].begin; r < own[index.filter].end; ++r) {
+          if (!held.contains(index.stride * p + r)) continue;
+          add(p * values.stride(tensor, index.output) + r * values.stride(tensor, index.filter));
+        }
+      }
+    });
+  }
+  for (const Term& term : design_->einsum().tensors[tensor].terms) {
+    if (!has(rest, term.dimension)) continue;
+    rest &= ~only(term.dimension);
+    const Range range = own[term.dimension];
+    const Count stride = values.stride(tensor, term.dimension);
+    if (range.size() == 1) {
+      for (Count& address : addresses) address += range.begin * stride;
+      continue;
+    }
+    extend(addresses, [&](const auto& add) {
+      for (Count value = range.begin; value < range.end; ++value) add(value * stride);
+    });
+  }
+}
+
+Numbering::Numbering(const Design& design) : design_(design), below_(design.cuts.size() + 1, 1) {
+  for (int id = design.cut_count() - 1; id >= 0; --id) {
+    const Cut& cut = design.cuts[id];
+    below_[id] = saturating_mul(below_[id + 1], cut.parallel() ? cut.count : 1);
+  }
+}
+
+Count Numbering::ignoring(Count name, IdSet fanouts) const {
+  for (int id = 0; id < design_.cut_count() && fanouts != 0; ++id) {
+    const Cut& cut = design_.cuts[id];
+    if (cut.parallel() && has(fanouts, cut.fanout)) {
+      name -= name / below_[id + 1] % cut.count * below_[id + 1];
+    }
+  }
+  return name;
+}
+
+}  // namespace einloom::sim

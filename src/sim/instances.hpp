@@ -1,0 +1,60 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "ir/design.hpp"
+#include "sim/values.hpp"
+
+namespace einloom::sim {
+
+/// The ranges of every instance at one depth of the nest, during one step.
+class Instances {
+ public:
+  /// The single instance above all loops.
+  explicit Instances(const Design& design);
+
+  Count count() const { return count_; }
+  bool has_work(Count instance) const;
+  bool any_has_work() const;
+
+  /// How many tiles `cut` makes of the longest range.
+  Count tiles(const Cut& cut) const;
+  /// Becomes the same instances as `outer`, each at its tile `index`.
+  void step(const Instances& outer, const Cut& cut, Count index);
+  /// Becomes `cut.count` instances for each of `outer`'s.
+  void spread(const Instances& outer, const Cut& cut);
+
+  /// The addresses of the tensor's elements that the instance's ranges touch, in ascending order.
+  void tile(Count instance, int tensor, const Values& values, std::vector<Count>& addresses) const;
+
+ private:
+  std::span<const Range> ranges(Count instance) const;
+  Range range_to_cut(std::span<const Range> ranges, const Cut& cut) const;
+  void take_tile(Count instance, const Cut& cut, Count index);
+
+  const Design* design_;
+  int slots_;  ///< Ranges per instance: one for each dimension, then one for each cut index.
+  Count count_ = 1;
+  std::vector<Range> ranges_;
+};
+
+/// Names an instance by its index along every parallel cut, as the digits of one number.
+class Numbering {
+ public:
+  explicit Numbering(const Design& design);
+
+  /// The name of the `instance`-th of those at `depth`, and back.
+  Count name(Count instance, int depth) const { return instance * below_[depth]; }
+  Count instance(Count name, int depth) const { return name / below_[depth]; }
+  Count instances_at(int depth) const { return below_.front() / below_[depth]; }
+
+  /// `name` with its indices along the given fanouts set to 0.
+  Count ignoring(Count name, IdSet fanouts) const;
+
+ private:
+  const Design& design_;
+  std::vector<Count> below_;  ///< For each depth, how many instances one becomes further down.
+};
+
+}  // namespace einloom::sim

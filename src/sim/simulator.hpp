@@ -1,0 +1,18 @@
+#pragma once
+
+#include <optional>
+
+#include "ir/counts.hpp"
+#include "ir/design.hpp"
+
+namespace einloom {
+
+/// The error, which gives the size, if simulating the design would take too much memory.
+std::optional<Error> check_simulable(const Design& design);
+
+/// Executes the mapping element by element and counts what moves. Operands come only from the
+/// buffers that the mapping fills, and the result is compared with the plain Einsum's; a difference
+/// is a std::logic_error. This is the model's check, so it shares no counting with it.
+Counts simulate(const Design& design);
+
+}  // namespace einloom
