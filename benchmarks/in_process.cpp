@@ -131,7 +131,6 @@ void time_directive_files(benchmark::State& state, const std::vector<InputFile>&
 
 void register_all(std::span<char*> paths) {
   using benchmark::RegisterBenchmark;
-  // NOLINTBEGIN(clang-analyzer-cplusplus.NewDeleteLeaks): the registry owns them.
   RegisterBenchmark("matmul/small", time_model, matmul(64, 4));
   RegisterBenchmark("matmul/large", time_model, matmul(32768, 256));
   RegisterBenchmark("convolution/small", time_model, convolution(61, 4));
@@ -144,7 +143,6 @@ void register_all(std::span<char*> paths) {
   const std::vector<maestro::LayerText> layers = load_layers(files, std::nullopt, notes);
   RegisterBenchmark("layer/analysed", time_directives, layers);
   RegisterBenchmark("layer/parsed_and_analysed", time_directive_files, files, std::ssize(layers));
-  // NOLINTEND(clang-analyzer-cplusplus.NewDeleteLeaks)
 }
 
 }  // namespace

@@ -134,7 +134,7 @@ class Generator {
     for (std::size_t level = 1; level < is_fanout_.size(); ++level) {
       if (!is_fanout_[level]) {
         std::string tensors = form_.tensors;
-        std::ranges::rotate(tensors, tensors.begin() + random_.between(0, 1));
+        std::rotate(tensors.begin(), tensors.begin() + random_.between(0, 1), tensors.end());
         for (const char tensor : tensors) {
           loops(35);
           if (random_.chance(75)) keep(tensor, level);

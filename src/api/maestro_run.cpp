@@ -1,5 +1,8 @@
 #include "api/maestro_run.hpp"
 
+#include <map>
+#include <tuple>
+
 #include "api/notes.hpp"
 #include "formats/maestro/lowering.hpp"
 #include "ir/design.hpp"
@@ -15,7 +18,15 @@ MaestroResult run_maestro(std::span<const maestro::LayerText> layers,
   Design design;
   Counts counts;
   Cost cost;
+  // Networks repeat their layers. For each shape, the latest layer that was costed, and its row.
+  using Shape = std::tuple<maestro::LayerType, maestro::Sizes, std::array<Count, 2>>;
+  std::map<Shape, std::pair<const maestro::LayerText*, std::size_t>> costed;
   for (const maestro::LayerText& text : layers) {
+    auto& [twin, row] = costed[{text.type, text.declared, text.strides}];
+    if (twin != nullptr && twin->dataflow->directives == text.dataflow->directives) {
+      result.rows.push_back({text.network, text.name, result.rows[row].summary});
+      continue;
+    }
     Layer layer = maestro::lower(text, hardware, result.notes);
     try {
       if (!layer.error) {
@@ -23,6 +34,8 @@ MaestroResult run_maestro(std::span<const maestro::LayerText> layers,
         model.count(design, counts);
         price(design, counts, cost);
         result.rows.push_back({text.network, text.name, summarise(design, cost, hardware, model)});
+        twin = &text;
+        row = result.rows.size() - 1;
         note_unused(design, *layer.mapping, result.notes);
       }
     } catch (const Error& error) {

@@ -17,6 +17,12 @@ void LengthWalk::add(Class added) {
 }
 
 void LengthWalk::split(const Cut& cut, Range indices) {
+  if (classes_.size() == 1 && classes_.front().length % cut.tile == 0) {
+    Class& even = classes_.front();
+    even.members *= overlap(indices, {0, even.length / cut.tile}).size();
+    even.length = even.leader = cut.tile;
+    return;
+  }
   next_.clear();
   for (const Class& each : classes_) {
     const Count full = each.length / cut.tile;

@@ -17,6 +17,7 @@ bool is_zero(const Tally& tally) { return tally.alone == 0 && tally.spared == 0;
 
 void Traffic::prepare(const Design& design) {
   design_ = &design;
+  cache_.clear();
   multicasting_ = forwarding_ = spread_ = 0;
   for (const Cut& cut : design.cuts) {
     if (!cut.parallel()) continue;
@@ -59,7 +60,8 @@ Tally Traffic::term(const Factor& factor, const Selection& selection) {
     case Factor::Kind::kWindow:
       break;
   }
-  return windows_.tally(*design_, factor, selection);
+  return cache_.get(*design_, factor, selection,
+                    [&] { return windows_.tally(*design_, factor, selection); });
 }
 
 Tally Traffic::staying(std::span<const Factor> factors, Selection selection) {

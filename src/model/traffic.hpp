@@ -8,6 +8,7 @@
 #include "model/factors.hpp"
 #include "model/lengths.hpp"
 #include "model/selection.hpp"
+#include "model/term_cache.hpp"
 #include "model/window_tally.hpp"
 
 namespace einloom::model {
@@ -47,6 +48,7 @@ class Traffic {
   std::vector<std::optional<Tally>> terms_;
   LengthWalk lengths_;
   WindowTally windows_;
+  TermCache cache_;
 };
 
 }  // namespace einloom::model

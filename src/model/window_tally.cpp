@@ -1,7 +1,6 @@
 #include "model/window_tally.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "model/lengths.hpp"
 #include "model/runs.hpp"
@@ -154,7 +153,6 @@ std::span<const Range> WindowTally::box(std::size_t member) const {
 /// The union of one of the members' sets over the instances in view.
 IndexSet WindowTally::gather(IndexSet Member::*which) {
   // Like a binary counter, so that many members are united in a balanced tree.
-  std::array<IndexSet, 32> partial;
   std::size_t levels = 0;
   std::size_t gathered = 0;
   for (std::size_t member = 0; member < members_.size(); ++member) {
@@ -169,12 +167,12 @@ IndexSet WindowTally::gather(IndexSet Member::*which) {
     }
     if (set.empty()) continue;
     for (std::size_t carry = gathered++; carry % 2 == 1; carry /= 2) {
-      set = sets_.unite(partial[--levels], set);
+      set = sets_.unite(partial_[--levels], set);
     }
-    partial[levels++] = set;
+    partial_[levels++] = set;
   }
   IndexSet all;
-  while (levels > 0) all = sets_.unite(partial[--levels], all);
+  while (levels > 0) all = sets_.unite(partial_[--levels], all);
   return all;
 }
 
@@ -187,7 +185,7 @@ void WindowTally::list_edges(std::size_t axis) {
     edges.push_back(box(member)[axis].end - 1);
   }
   std::ranges::sort(edges);
-  edges.erase(std::ranges::unique(edges).begin(), edges.end());
+  edges.erase(std::unique(edges.begin(), edges.end()), edges.end());
 }
 
 /// Brings into view, in turn, one of each class of groups of instances that share entries.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <span>
 #include <vector>
 
 #include "ir/design.hpp"
@@ -61,6 +63,7 @@ class WindowTally {
   std::vector<Member> members_;
   std::vector<Range> boxes_;
   std::vector<Range> saved_views_;
+  std::array<IndexSet, 32> partial_;
   std::vector<std::vector<Count>> edges_;  ///< For each axis.
   const Selection* selection_ = nullptr;
   bool forwards_ = false;

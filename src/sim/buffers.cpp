@@ -127,11 +127,10 @@ const Buffers::Claim* Buffers::forwarder(int keep, std::span<const Claim> entry)
   const auto chain = [&](const Claim& claim) {
     return numbering_.ignoring(name(keep, claim.instance), forwarding_[keep]);
   };
-  const std::pair wanted{numbering_.ignoring(entry.front().group, forwarding_[keep]),
-                         entry.front().address};
-  const auto holders = std::ranges::equal_range(holders_, wanted, {}, [](const Claim& claim) {
-    return std::pair{claim.group, claim.address};
-  });
+  const Count reach = numbering_.ignoring(entry.front().group, forwarding_[keep]);
+  const Count address = entry.front().address;
+  const std::span holders(std::ranges::lower_bound(holders_, Claim{reach, address, 0}),
+                          std::ranges::lower_bound(holders_, Claim{reach, address + 1, 0}));
   const bool served = std::ranges::all_of(entry, [&](const Claim& taker) {
     return std::ranges::find(holders, chain(taker), chain) != holders.end();
   });

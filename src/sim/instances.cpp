@@ -9,7 +9,7 @@ constexpr Range kUncut{0, kMaxCount};
 
 void make_set(std::vector<Count>& addresses) {
   if (!std::ranges::is_sorted(addresses)) std::ranges::sort(addresses);
-  addresses.erase(std::ranges::unique(addresses).begin(), addresses.end());
+  addresses.erase(std::unique(addresses.begin(), addresses.end()), addresses.end());
 }
 
 /// Replaces each address by its sums with the offsets that `offsets(add)` produces.

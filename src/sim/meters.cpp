@@ -36,7 +36,7 @@ std::span<const Count> Meters::distinct_outside(std::span<const Count> instances
   for (const Count name : instances)
     distinct_.push_back(numbering_.ignoring(name, ~ids_below(level)));
   std::ranges::sort(distinct_);
-  distinct_.erase(std::ranges::unique(distinct_).begin(), distinct_.end());
+  distinct_.erase(std::unique(distinct_.begin(), distinct_.end()), distinct_.end());
   return distinct_;
 }
 

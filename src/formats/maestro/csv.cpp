@@ -1,6 +1,5 @@
-#include <fmt/compile.h>
-
-#include <iterator>
+#include <array>
+#include <charconv>
 
 #include "formats/maestro/writers.hpp"
 #include "formats/text.hpp"
@@ -22,19 +21,23 @@ class RowWriter {
   /// Adds columns, each behind `separator`. MAESTRO's spacing is irregular, and scripts rely on it.
   template <typename... Values>
   void add(std::string_view separator, Values... values) {
-    ((out_ += separator, append(values)), ...);
+    ((out_ += separator, append_number(out_, values)), ...);
   }
 
  private:
-  void append(Count value) { out_ += fmt::format_int(value).c_str(); }
-  void append(double value) {
-    fmt::format_to(std::back_inserter(out_), FMT_COMPILE("{:g}"), value);
-  }
-
   std::string& out_;
 };
 
 }  // namespace
+
+void append_number(std::string& out, Count value) { out += std::to_string(value); }
+
+void append_number(std::string& out, double value) {
+  std::array<char, 32> digits{};
+  out.append(digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), value,
+                                          std::chars_format::general, 6)
+                                .ptr);
+}
 
 std::string csv_name(std::string_view mapping_path) {
   for (int slash = 0; slash < 2; ++slash) mapping_path.remove_prefix(mapping_path.find('/') + 1);

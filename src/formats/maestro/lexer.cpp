@@ -39,9 +39,12 @@ void Lexer::skip_to(std::size_t position) {
 
 void Lexer::advance() {
   while (at_ < text_.size()) {
+    const char c = text_[at_];
+    if (c > '/' && c <= '~') break;
     const std::string_view rest = text_.substr(at_);
-    const char c = rest.front();
-    if (c == ' ' || (c >= '\t' && c <= '\r')) {
+    if (c == ' ' || c == '\t') {
+      ++at_;
+    } else if (c >= '\n' && c <= '\r') {
       skip_to(at_ + 1);
     } else if (rest.starts_with(kNoBreakSpace)) {
       at_ += kNoBreakSpace.size();
@@ -56,7 +59,7 @@ void Lexer::advance() {
   const std::size_t begin = at_;
   column_ = static_cast<int>(begin - line_start_) + 1;
   while (at_ < text_.size() && in_word(text_[at_]) &&
-         !text_.substr(at_).starts_with(kNoBreakSpace)) {
+         (text_[at_] != kNoBreakSpace.front() || !text_.substr(at_).starts_with(kNoBreakSpace))) {
     ++at_;
   }
   if (at_ == begin && at_ < text_.size()) at_ += text_.substr(at_).starts_with("->") ? 2 : 1;

@@ -1,7 +1,4 @@
-#include <fmt/compile.h>
-
 #include <algorithm>
-#include <iterator>
 
 #include "formats/maestro/writers.hpp"
 
@@ -16,12 +13,11 @@ class Report {
  public:
   void text(std::string_view line) { (out_ += line) += '\n'; }
 
-  void item(std::string_view label, Count value, std::string_view unit = "") {
-    fmt::format_to(std::back_inserter(out_), FMT_COMPILE("{}: {}{}\n"), label, value, unit);
-  }
-
-  void item(std::string_view label, double value, std::string_view unit = "") {
-    fmt::format_to(std::back_inserter(out_), FMT_COMPILE("{}: {:g}{}\n"), label, value, unit);
+  template <typename Number>
+  void item(std::string_view label, Number value, std::string_view unit = "") {
+    (out_ += label) += ": ";
+    append_number(out_, value);
+    text(unit);
   }
 
   void tensor(int id) {

@@ -20,6 +20,7 @@ class Scheduler {
   }
 
   Schedule run(std::span<const Directive> directives) {
+    directives_ = directives;
     schedule_.steps.reserve(directives.size());
     while (true) {
       const auto cluster = std::ranges::find(directives, Kind::kCluster, &Directive::kind);
@@ -135,13 +136,37 @@ class Scheduler {
     }
     const auto abut = [&](Count width) { return map.size - width + 1 == map.offset; };
     const Count inputs = stride * (extents_[axis.output] - 1) + filter;
-    const bool holds_window = map.size >= filter;
-    if (map.size >= inputs || (holds_window && (stride > 1 || abut(filter)))) {
+    if (map.size >= inputs || abut(filter) || (filter == 1 && stride > 1))
       return windows(map, map.size, filter, axis);
+    const Slice held{axis.input, map.size, map.offset, inputs};
+    if (map.size == map.offset && narrows_below_window(*map.directive, axis)) return held;
+    if (map.size >= filter && stride > 1) return windows(map, map.size, filter, axis);
+    if (abut(later_filter)) return windows(map, map.size, later_filter, axis);
+    return map.size < filter ? held : windows(map, map.size, filter, axis);
+  }
+
+  /// Whether the maps after `map` go on to take its tile apart input by input.
+  bool narrows_below_window(const Directive& map, const Axis& axis) const {
+    Count filter = extents_[axis.filter];
+    for (const Directive& later : std::span(&map + 1, directives_.data() + directives_.size())) {
+      if (later.kind == Kind::kCluster || (later.dim != axis.input && later.dim != axis.filter))
+        continue;
+      if (is_paired(later)) return false;
+      const Written written = numbers(later);
+      if (later.dim == axis.filter) filter = std::min(filter, written.size);
+      if (later.dim == axis.filter ? filter == 1 : written.size < filter) return true;
+      if (written.size != written.offset) return false;
     }
-    if (later_filter > 1 && abut(later_filter)) return windows(map, map.size, later_filter, axis);
-    if (!holds_window || abut(later_filter)) return {axis.input, map.size, map.offset, inputs};
-    return windows(map, map.size, filter, axis);
+    return false;
+  }
+
+  bool is_paired(const Directive& map) const {
+    Count spatial = 0;
+    for (const Directive& each : directives_) {
+      if (each.kind == Kind::kCluster && &each > &map) break;
+      spatial = each.kind == Kind::kCluster ? 0 : spatial + (each.kind == Kind::kSpatial ? 1 : 0);
+    }
+    return map.kind == Kind::kSpatial && spatial > 1;
   }
 
   void add(Step& step) {
@@ -167,6 +192,7 @@ class Scheduler {
   const Sizes& sizes_;
   Sizes extents_;  ///< The longest ranges so far. Those of Y and X are 0 until a map holds inputs.
   std::vector<std::string>& notes_;
+  std::span<const Directive> directives_;
   std::span<const Directive> later_;  ///< The rest of the current level.
   Schedule schedule_;
 };

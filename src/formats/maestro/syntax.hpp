@@ -36,6 +36,7 @@ using Sizes = std::array<Count, kDims>;
 struct Item {
   char kind = '0';  ///< '0' for a number, 'S' for Sz, or an operator.
   Count value = 0;  ///< The number, or the Dim.
+  bool operator==(const Item&) const = default;
 };
 using Expression = std::vector<Item>;
 
@@ -49,6 +50,11 @@ struct Directive {
   Expression size;
   Expression offset;
   Source source;
+
+  /// Wherever the two are written.
+  bool operator==(const Directive& other) const {
+    return kind == other.kind && dim == other.dim && size == other.size && offset == other.offset;
+  }
 };
 
 struct Dataflow {

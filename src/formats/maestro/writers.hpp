@@ -15,6 +15,10 @@ struct Row {
   Summary summary;
 };
 
+/// As MAESTRO prints numbers: reals have six significant digits.
+void append_number(std::string& out, Count value);
+void append_number(std::string& out, double value);
+
 /// The name that MAESTRO gives the CSV of a mapping file.
 std::string csv_name(std::string_view mapping_path);
 std::string_view csv_header();

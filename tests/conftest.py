@@ -1,0 +1,68 @@
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+PROGRAM = Path(os.environ.get("EINLOOM_PROGRAM", Path(sys.executable).parent / "einloom"))
+
+
+class Einloom:
+    """Runs the program in a folder of its own."""
+
+    def __init__(self, folder):
+        self.folder = folder
+
+    def write(self, name, content):
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if isinstance(content, dict):
+            content = json.dumps(content)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return name
+
+    def run(self, *arguments, status=0, **options):
+        done = subprocess.run(
+            [PROGRAM, *map(str, arguments)],
+            cwd=self.folder,
+            capture_output=True,
+            text=True,
+            timeout=120,
+            **options,
+        )
+        assert status is None or done.returncode == status, done.stderr
+        return done
+
+    def result(self, *arguments, verb="eval", status=0):
+        return json.loads(self.run(verb, *arguments, "--json", status=status).stdout)
+
+    def layer(self, *arguments, **options):
+        (layer,) = self.result(*arguments, **options)["layers"]
+        return layer
+
+    def checked_layer(self, *arguments):
+        """The model's result, once the simulator has given the same."""
+        layer = self.layer(*arguments)
+        assert layer == self.layer(*arguments, verb="simulate")
+        return layer
+
+
+@pytest.fixture
+def program(tmp_path):
+    return Einloom(tmp_path)
+
+
+@pytest.fixture
+def root():
+    return ROOT
+
+
+@pytest.fixture
+def shared():
+    folder = ROOT.parent / "shared"
+    if not (folder / "data").is_dir():
+        pytest.skip("../shared is absent")
+    return folder
