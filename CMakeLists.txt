@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.24)
 project(einloom VERSION 0.1.0 LANGUAGES C CXX)
 
 option(EINLOOM_TESTS "Build the tests and the benchmarks" OFF)
+option(EINLOOM_PYTHON "Build the Python module, as pip always does" OFF)
 option(EINLOOM_WERROR "Treat warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -21,7 +22,7 @@ include(cmake/builtins.cmake)
 add_compile_options(-Wall -Wextra -Wpedantic $<$<BOOL:${EINLOOM_WERROR}>:-Werror>)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS
-     src/ir/*.cpp src/model/*.cpp src/sim/*.cpp src/formats/*.cpp src/api/*.cpp)
+     src/ir/*.cpp src/model/*.cpp src/sim/*.cpp src/record/*.cpp src/formats/*.cpp src/api/*.cpp)
 add_library(einloom STATIC ${library_sources} ${builtins_source})
 add_library(einloom::einloom ALIAS einloom)
 target_compile_features(einloom PUBLIC cxx_std_20)
@@ -38,6 +39,10 @@ target_link_libraries(einloom_program PRIVATE einloom CLI11::CLI11)
 if(CMAKE_SYSTEM_NAME STREQUAL Linux)
   # Loading the C++ runtime would be half of a small job's time.
   target_link_options(einloom_program PRIVATE -static-libstdc++ -static-libgcc)
+endif()
+
+if(SKBUILD OR EINLOOM_PYTHON)
+  include(cmake/python_module.cmake)
 endif()
 
 include(cmake/install.cmake)

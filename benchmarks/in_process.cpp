@@ -1,4 +1,5 @@
-// Times the library. Usage: einloom_benchmarks [Google Benchmark's flags] [MAESTRO mapping files]
+// Times the library. Usage: einloom_benchmarks [Google Benchmark's flags] [FILE...]
+// The files are MAESTRO's mapping files, or one native design whose layers are scored in turn.
 
 #include <benchmark/benchmark.h>
 
@@ -7,7 +8,7 @@
 #include "api/evaluate.hpp"
 #include "api/load.hpp"
 #include "formats/maestro/lowering.hpp"
-#include "model/model.hpp"
+#include "formats/maestro/parser.hpp"
 #include "sim/simulator.hpp"
 
 namespace einloom {
@@ -76,26 +77,20 @@ mapping:
                                             size, side, 4 * side + 1));
 }
 
-/// Validates, counts and prices.
-class Evaluator {
- public:
-  void operator()(const Layer& layer) {
-    resolve(layer.workload, *layer.architecture, *layer.mapping, design_);
-    model_.count(design_, counts_);
-    price(design_, counts_, cost_);
-    benchmark::DoNotOptimize(cost_.energy);
-  }
-
- private:
-  Model model_;
-  Design design_;
-  Counts counts_;
-  Cost cost_;
-};
+void score(Scorer& scorer, const Layer& layer) {
+  benchmark::DoNotOptimize(scorer(layer.workload, *layer.architecture, *layer.mapping).energy);
+}
 
 void time_model(benchmark::State& state, const Layer& layer) {
-  Evaluator evaluate_layer;
-  while (state.KeepRunning()) evaluate_layer(layer);
+  Scorer scorer;
+  while (state.KeepRunning()) score(scorer, layer);
+}
+
+void time_scoring(benchmark::State& state, const Network& network) {
+  Scorer scorer;
+  while (state.KeepRunningBatch(std::ssize(network.layers))) {
+    for (const Layer& layer : network.layers) score(scorer, layer);
+  }
 }
 
 void time_simulator(benchmark::State& state, const Layer& layer) {
@@ -110,12 +105,12 @@ void time_directives(benchmark::State& state, const std::vector<maestro::LayerTe
   hardware.pes = kPes;
   hardware.noc_bandwidth = 1000;
   hardware.offchip_bandwidth = 50;
-  Evaluator evaluate_layer;
+  Scorer scorer;
   while (state.KeepRunningBatch(std::ssize(layers))) {
     for (const maestro::LayerText& text : layers) {
       std::vector<std::string> notes;
       const Layer layer = maestro::lower(text, hardware, notes);
-      if (!layer.error) evaluate_layer(layer);
+      if (!layer.error) score(scorer, layer);
     }
   }
 }
@@ -139,6 +134,10 @@ void register_all(std::span<char*> paths) {
   if (paths.empty()) return;
   std::vector<InputFile> files;
   for (const char* path : paths) files.push_back(read_input(path));
+  if (!maestro::starts_like_document(files.front())) {
+    RegisterBenchmark("layer/scored", time_scoring, load(files));
+    return;
+  }
   std::vector<std::string> notes;
   const std::vector<maestro::LayerText> layers = load_layers(files, std::nullopt, notes);
   RegisterBenchmark("layer/analysed", time_directives, layers);

@@ -1,6 +1,7 @@
-# A wheel gets the program. Any other installation also gets the library, as a CMake package.
+# A wheel gets the program and the module. Any other installation gets the program and the library, as a CMake package.
 if(SKBUILD)
   install(TARGETS einloom_program DESTINATION ${SKBUILD_SCRIPTS_DIR})
+  install(TARGETS _core DESTINATION einloom)
   return()
 endif()
 
@@ -10,7 +11,7 @@ install(TARGETS einloom_program)
 install(TARGETS einloom EXPORT einloom-targets)
 install(FILES ${yaml_archive} DESTINATION ${package_dir} RENAME libyaml.a)
 install(DIRECTORY src/ DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/einloom
-        FILES_MATCHING PATTERN *.hpp PATTERN cli EXCLUDE)
+        FILES_MATCHING PATTERN *.hpp PATTERN cli EXCLUDE PATTERN bindings EXCLUDE)
 install(EXPORT einloom-targets NAMESPACE einloom:: DESTINATION ${package_dir})
 write_basic_package_version_file(einloom-config-version.cmake COMPATIBILITY SameMinorVersion)
 install(FILES cmake/einloom-config.cmake ${PROJECT_BINARY_DIR}/einloom-config-version.cmake

@@ -5,6 +5,20 @@ import sys
 from pathlib import Path
 
 import pytest
+from hypothesis import HealthCheck, Phase, settings
+
+# Shrinking a failed nest takes minutes, and the nests are small as they are.
+settings.register_profile(
+    "quick",
+    max_examples=400,
+    derandomize=True,
+    deadline=None,
+    database=None,
+    phases=[Phase.generate],
+    suppress_health_check=list(HealthCheck),
+)
+settings.register_profile("long", settings.get_profile("quick"), max_examples=10_000)
+settings.load_profile("quick")
 
 ROOT = Path(__file__).resolve().parent.parent
 PROGRAM = Path(os.environ.get("EINLOOM_PROGRAM", Path(sys.executable).parent / "einloom"))

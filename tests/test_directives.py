@@ -79,6 +79,7 @@ def test_the_cluster_examples_fill_their_pes(program, root):
     "dataflow",
     [
         "TemporalMap(1,1) Y; TemporalMap(6,6) X; Cluster(6,P); SpatialMap(1,1) X;",
+        "SpatialMap(1,1) X; TemporalMap(1,1) S;",
         "SpatialMap(1,1) X; TemporalMap(Sz(S),Sz(S)) S;",
         "TemporalMap(1,1) Y; TemporalMap(2,2) X; SpatialMap(1,1) C; TemporalMap(1,1) K;",
         "TemporalMap(1,1) X; Cluster(3,P); SpatialMap(1,1) S;",
@@ -87,6 +88,27 @@ def test_the_cluster_examples_fill_their_pes(program, root):
 def test_input_stationary_dataflows_fetch_each_input_once(cost, dataflow, stride):
     levels = cost(network(dataflow, stride=stride))["levels"]
     assert levels["L2"]["input"]["reads"] == 2 * 7 * 9
+
+
+@pytest.mark.parametrize(
+    ("dataflow", "taps", "inputs", "stride", "cycles"),
+    [
+        ("SpatialMap(1,1) X;", 16, 64, 16, 1),
+        ("SpatialMap(1,1) X;", 3, 3, 1, 1),
+        ("SpatialMap(1,1) X; TemporalMap(1,1) X';", 7, 21, 1, 7),
+    ],
+)
+def test_a_pe_does_its_held_inputs_operations_back_to_back(
+    cost, dataflow, taps, inputs, stride, cycles
+):
+    text = network(dataflow, f"K: 1, C: 1, R: 1, Y: 1, S: {taps}, X: {inputs}", stride=stride)
+    assert cost(text, 64)["compute_cycles"] == cycles
+
+
+def test_spreading_a_dimension_that_the_layer_lacks_is_noted(program):
+    text = network("SpatialMap(1,1) C;", "M: 4, N: 4, K: 4", "GEMM")
+    (note,) = program.result(program.write("n.m", text), "--pes", 4)["notes"]
+    assert "a GEMM layer has no C" in note
 
 
 def test_the_order_of_input_and_filter_maps_decides_what_stays(cost):

@@ -1,5 +1,34 @@
 """The exact cost of a tensor workload on an accelerator."""
 
-from importlib.metadata import version
+from einloom._core import Mapping, Tile, Value, __version__
+from einloom.bands import Band
+from einloom.batches import Batch, evaluate_many, evaluate_tiles
+from einloom.checks import Problem, Verdict, check, checking
+from einloom.designs import Design, load
+from einloom.directives import Cluster, Layer, SpatialMap, Sz, TemporalMap
+from einloom.errors import (
+    CapacityError,
+    ClosedTileError,
+    Error,
+    InputError,
+    LiftError,
+    MappingError,
+    NestError,
+    TileIndexError,
+)
+from einloom.functions import function, maximum, minimum
+from einloom.levels import Compute, Fanout, MemoryLevel, get_actual_throughput
+from einloom.lifting import annotate, lift
+from einloom.results import Counts, LayerResult, Result
+from einloom.tensors import Tensor
+from einloom.verbs import evaluate, simulate
 
-__version__ = version("einloom")
+__all__ = [
+    "Band", "Batch", "CapacityError", "ClosedTileError", "Cluster", "Compute", "Counts", "Design",
+    "Error", "Fanout", "InputError", "Layer", "LayerResult", "LiftError", "Mapping",
+    "MappingError", "MemoryLevel", "NestError", "Problem", "Result", "SpatialMap", "Sz",
+    "TemporalMap", "Tensor", "Tile", "TileIndexError", "Value", "Verdict", "__version__",
+    "annotate", "check",
+    "checking", "evaluate", "evaluate_many", "evaluate_tiles", "function",
+    "get_actual_throughput", "lift", "load", "maximum", "minimum", "simulate",
+]  # fmt: skip

@@ -2,7 +2,6 @@
 
 #include "api/notes.hpp"
 #include "ir/design.hpp"
-#include "model/model.hpp"
 #include "sim/simulator.hpp"
 
 namespace einloom {
@@ -36,7 +35,7 @@ Result cost_layers(const Network& network, const CountDesign& count) {
       outcome.error = check_fit(design, cost);
       if (!outcome.error) add(cost, result.total);
       outcome.cost = std::move(cost);
-      note_unused(design, *layer.mapping, result.notes);
+      note_unused(design, result.notes);
     } catch (const Error& error) {
       outcome.error = error.or_at(layer.mapping->source);
     }
@@ -62,7 +61,7 @@ void check_size(const Network& network, Count max_operations) {
   if (operations > max_operations) {
     throw Error({},
                 "too large to simulate: {} operations, and the limit is {}; 'eval' gives the same "
-                "counts at once, or raise --max-operations",
+                "counts at once, or raise the limit (--max-operations)",
                 operations, max_operations);
   }
   if (too_large) throw Error(*too_large);
@@ -70,16 +69,33 @@ void check_size(const Network& network, Count max_operations) {
 
 }  // namespace
 
-Result evaluate(const Network& network) {
+Result evaluate(const Network& network, const Poll& poll) {
   Model model;
-  return cost_layers(network,
-                     [&](const Design& design, Counts& counts) { model.count(design, counts); });
+  return cost_layers(network, [&](const Design& design, Counts& counts) {
+    if (poll) poll();
+    model.count(design, counts);
+  });
 }
 
-Result simulate(const Network& network, Count max_operations) {
+Result simulate(const Network& network, Count max_operations, const Poll& poll) {
   check_size(network, max_operations);
-  return cost_layers(network,
-                     [](const Design& design, Counts& counts) { counts = simulate(design); });
+  return cost_layers(network, [&](const Design& design, Counts& counts) {
+    if (poll) poll();
+    counts = simulate(design, poll);
+  });
+}
+
+Score Scorer::operator()(const Workload& workload, const Architecture& architecture,
+                         const Mapping& mapping) {
+  try {
+    resolve(workload, architecture, mapping, design_);
+    model_.count(design_, counts_);
+    price(design_, counts_, cost_);
+  } catch (const Error& error) {
+    return {.error = error};
+  }
+  if (std::optional<Error> error = check_fit(design_, cost_)) return {.error = std::move(error)};
+  return {cost_.cycles, cost_.compute_cycles, cost_.energy, cost_.utilisation, std::nullopt};
 }
 
 }  // namespace einloom

@@ -16,6 +16,7 @@ constexpr Count kDefaultPes = 256;
 enum class Format { kNative, kDirectives, kHardware };
 
 Format format_of(const InputFile& file) {
+  if (file.tree) return Format::kNative;
   if (maestro::starts_like_document(file)) return Format::kDirectives;
   if (maestro::starts_like_hardware(file)) return Format::kHardware;
   // Failing that, the name says which reader's message will help.

@@ -36,7 +36,7 @@ MaestroResult run_maestro(std::span<const maestro::LayerText> layers,
         result.rows.push_back({text.network, text.name, summarise(design, cost, hardware, model)});
         twin = &text;
         row = result.rows.size() - 1;
-        note_unused(design, *layer.mapping, result.notes);
+        note_unused(design, result.notes);
       }
     } catch (const Error& error) {
       layer.error = error.or_at(text.source);

@@ -8,14 +8,11 @@
 namespace einloom {
 namespace {
 
-void note_timing(const Design& design, const Mapping& mapping, std::vector<std::string>& notes) {
+void note_timing(const Design& design, std::vector<std::string>& notes) {
   const std::vector<Level>& levels = design.architecture->levels;
   const bool latency =
       std::ranges::any_of(levels, [](const Level& level) { return level.latency > 0; });
-  const bool barrier = std::ranges::any_of(mapping.nest, [](const Node& node) {
-    const auto* keep = std::get_if<KeepNode>(&node.kind);
-    return keep != nullptr && keep->barrier;
-  });
+  const bool barrier = std::ranges::any_of(design.keeps, &Keep::barrier);
   // Without a limit on any port, transfers take no time however they are staged.
   const bool stages_matter =
       std::ranges::any_of(design.keeps, [](const Keep& keep) { return keep.stages > 0; }) &&
@@ -66,8 +63,8 @@ void note_constraints(const Design& design, int id, std::vector<std::string>& no
 
 }  // namespace
 
-void note_unused(const Design& design, const Mapping& mapping, std::vector<std::string>& notes) {
-  note_timing(design, mapping, notes);
+void note_unused(const Design& design, std::vector<std::string>& notes) {
+  note_timing(design, notes);
   for (int id = 0; id < design.compute_level(); ++id) note_constraints(design, id, notes);
 }
 

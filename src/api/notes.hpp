@@ -8,7 +8,7 @@
 namespace einloom {
 
 /// Notes what a design states but its cost does not reflect.
-void note_unused(const Design& design, const Mapping& mapping, std::vector<std::string>& notes);
+void note_unused(const Design& design, std::vector<std::string>& notes);
 
 /// Keeps the first of each.
 void drop_repeats(std::vector<std::string>& notes);

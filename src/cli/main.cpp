@@ -58,6 +58,10 @@ ExitStatus cost_command(const CostOptions& options, bool by_execution) {
   LoadOptions load_options{options.dataflow, std::nullopt};
   if (options.pes) load_options.pes = parse_count({*options.pes}, "--pes");
   const Network network = load(options.files, load_options);
+  for (const Layer& layer : network.layers) {
+    // A native layer with a machine but no mapping: the input is incomplete.
+    if (layer.error && layer.architecture && !layer.mapping) throw Error(*layer.error);
+  }
   const Result result =
       by_execution ? simulate(network, parse_count({options.max_operations}, "--max-operations"))
                    : evaluate(network);

@@ -60,13 +60,12 @@ struct Compute {
   Name name;
   double energy = 0;  ///< pJ per operation.
   Count lanes = 1;    ///< Steps of one innermost tile done in a cycle.
+  Count spare = 0;    ///< Units that no fanout reaches. They count against utilisation.
 };
 
 struct Architecture {
   std::vector<Level> levels;  ///< Outermost first.
   Compute compute;
-  /// Compute units that no fanout reaches. They count against utilisation.
-  Count spare_units = 0;
 };
 
 }  // namespace einloom

@@ -18,11 +18,6 @@ Count time_for(Bits bits, const std::optional<Rate>& rate) {
   return checked_count(ceil_div(scaled, rate->bytes * kBitsPerByte));
 }
 
-Count port_time(const PortLoad& load, const Bandwidth& bandwidth) {
-  return std::max({time_for(load.both, bandwidth.shared), time_for(load.read, bandwidth.read),
-                   time_for(load.written, bandwidth.write)});
-}
-
 Bits space(const Keep& keep, Count tile) {
   return Bits{tile} * keep.bits * std::max(keep.stages, 1);
 }
@@ -43,9 +38,7 @@ void price_memory(const Design& design, const Counts& counts, int id, Cost& cost
     tensor.counts = counts.keeps[k];
     tensor.reuse =
         static_cast<double>(design.operations) / static_cast<double>(tensor.counts.entries);
-    tensor.energy = (static_cast<double>(tensor.counts.reads) * memory.read_energy +
-                     static_cast<double>(tensor.counts.writes) * memory.write_energy) *
-                    keep.bits / 8;
+    tensor.energy = access_energy(memory, tensor.counts.reads, tensor.counts.writes, keep.bits);
     level.energy += tensor.energy;
     needed += space(keep, tensor.counts.tile);
   }
@@ -64,6 +57,17 @@ void price_fanout(const Design& design, const Counts& counts, int id, LevelCost&
 }
 
 }  // namespace
+
+double access_energy(const Memory& memory, Count reads, Count writes, int bits) {
+  return (static_cast<double>(reads) * memory.read_energy +
+          static_cast<double>(writes) * memory.write_energy) *
+         bits / 8;
+}
+
+Count port_time(const PortLoad& load, const Bandwidth& bandwidth) {
+  return std::max({time_for(load.both, bandwidth.shared), time_for(load.read, bandwidth.read),
+                   time_for(load.written, bandwidth.write)});
+}
 
 void price(const Design& design, const Counts& counts, Cost& cost) {
   const Compute& unit = design.architecture->compute;
@@ -97,7 +101,7 @@ void price(const Design& design, const Counts& counts, Cost& cost) {
       cost.limited_by = id;
     }
   }
-  units += static_cast<double>(design.architecture->spare_units);
+  units += static_cast<double>(unit.spare);
   cost.utilisation = static_cast<double>(cost.operations) /
                      (units * static_cast<double>(unit.lanes) * static_cast<double>(cost.cycles));
 }

@@ -41,6 +41,12 @@ struct Cost {
   std::vector<TensorCost> tensors;  ///< In the order of Design::keeps.
 };
 
+/// In pJ, for elements of `bits` each.
+double access_energy(const Memory& memory, Count reads, Count writes, int bits);
+
+/// Whole cycles, under every limit that the port has.
+Count port_time(const PortLoad& load, const Bandwidth& bandwidth);
+
 /// Puts the architecture's prices and limits on `counts`. The storage of `cost` is reused.
 void price(const Design& design, const Counts& counts, Cost& cost);
 

@@ -30,7 +30,11 @@ struct CutIndex {
     return {ceil_div(tile.begin - (filters.end - 1), stride),
             floor_div(tile.end - 1 - filters.begin, stride) + 1};
   }
-  /// The most of those that a tile and a range of filters of these lengths can have.
+  /// The filter positions that take one output into `tile`.
+  Range filters_reaching(Range tile, Count one) const {
+    return {tile.begin - stride * one, tile.end - stride * one};
+  }
+  /// The most outputs that a tile and a range of filters of these lengths can have.
   Count most_outputs(Count tile, Count filters) const { return (tile + filters - 2) / stride + 1; }
 };
 
@@ -41,6 +45,8 @@ struct Cut {
   int fanout = kNone;  ///< The level it runs across, if it is parallel.
   Count tile = 1;
   Count count = 1;  ///< The most tiles that it makes of any range.
+  /// The implicit loop over a cut index's filter: each instance takes only its positions with work.
+  bool skips_idle = false;
 
   bool parallel() const { return fanout != kNone; }
 };
@@ -55,6 +61,7 @@ struct Keep {
   int bits = 8;
   int stages = 0;  ///< 0 streams.
   bool retain = true;
+  bool barrier = false;
 };
 
 /// A valid workload, architecture and mapping, with names, roles and defaults resolved. It refers
@@ -87,5 +94,9 @@ struct Design {
 /// for an invalid mapping. Whether the tiles fit is known only once they are counted.
 void resolve(const Workload& workload, const Architecture& architecture, const Mapping& mapping,
              Design& design);
+
+/// The design's mapping in a normal form: with tensors by their own names, neighbouring keeps
+/// joined, and no loop that changes nothing.
+Mapping normal_mapping(const Design& design);
 
 }  // namespace einloom

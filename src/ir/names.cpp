@@ -43,6 +43,23 @@ int tensor_id(const Einsum& einsum, const Name& name) {
   throw unknown_name("tensor", name, known);
 }
 
+std::optional<int> width_in(const Widths& widths, const Einsum& einsum, int tensor) {
+  std::optional<int> found;
+  for (const auto& [name, bits] : widths.named) {
+    if (find_tensor(einsum, name.text) != tensor) continue;
+    if (found.value_or(bits) != bits) {
+      throw Error(name.source, "'{}' gets two widths, by its name and by its role",
+                  einsum.tensors[tensor].name);
+    }
+    found = bits;
+  }
+  return found ? found : widths.others;
+}
+
+int own_width(const Workload& workload, int tensor) {
+  return width_in(workload.bits, workload.einsums.front(), tensor).value_or(kDefaultBits);
+}
+
 int dimension_id(const Workload& workload, const Name& name) {
   for (int id = 0; id < std::ssize(workload.dimensions); ++id) {
     if (workload.dimensions[id].name == name.text) return id;

@@ -18,4 +18,9 @@ int dimension_id(const Workload& workload, const Name& name);
 int memory_id(const Architecture& architecture, const Name& name);
 int fanout_id(const Architecture& architecture, const Name& name);
 
+/// The width that `widths` gives a tensor, if any.
+std::optional<int> width_in(const Widths& widths, const Einsum& einsum, int tensor);
+/// A tensor's width wherever no memory overrides it.
+int own_width(const Workload& workload, int tensor);
+
 }  // namespace einloom

@@ -10,7 +10,6 @@ namespace einloom {
 namespace {
 
 constexpr std::size_t kMaxNodes = 256;
-constexpr int kDefaultBits = 8;
 
 template <typename T>
 using ById = std::array<T, kMaxIds>;
@@ -173,7 +172,13 @@ class Resolver {
             return !in_rank(term) ||
                    term.coefficient == (term.dimension == index.output ? index.stride : 1);
           });
-      if (!alone && !whole) {
+      if (one_rank && !alone && !whole) {
+        throw Error(source,
+                    "'{}' has these dimensions with other coefficients; write the index as the "
+                    "Einsum does, which must be 'stride*p + r'",
+                    tensor.name);
+      }
+      if (!one_rank) {
         throw Error(source,
                     "to cut this index, every tensor must have one rank that is the index or one "
                     "of its two dimensions, and use them nowhere else; '{}' does not",
@@ -228,9 +233,11 @@ class Resolver {
       }
       append({.tensor = tensor,
               .level = level,
-              .bits = bits_in(*design_.level(level).memory(), tensor),
+              .bits = width_in(design_.level(level).memory()->bits, einsum(), tensor)
+                          .value_or(own_width(workload_, tensor)),
               .stages = stages,
-              .retain = node.retain.value_or(inherited)});
+              .retain = node.retain.value_or(inherited),
+              .barrier = node.barrier});
     }
   }
 
@@ -244,21 +251,6 @@ class Resolver {
     return *node.stages;
   }
 
-  /// A tensor's own name outranks its role. Layers share widths, so a name may match nothing here.
-  std::optional<int> width(const Widths& widths, int tensor) const {
-    std::optional<int> by_role;
-    for (const auto& [name, bits] : widths.named) {
-      if (name.text == einsum().tensors[tensor].name) return bits;
-      if (!by_role && find_tensor(einsum(), name.text) == tensor) by_role = bits;
-    }
-    return by_role ? by_role : widths.others;
-  }
-
-  int bits_in(const Memory& memory, int tensor) const {
-    return width(memory.bits, tensor)
-        .value_or(width(workload_.bits, tensor).value_or(kDefaultBits));
-  }
-
   void append(Keep keep) {
     const int id = static_cast<int>(design_.keeps.size());
     keep.depth = design_.cut_count();
@@ -268,12 +260,15 @@ class Resolver {
   }
 
   void add_implicit_loops() {
-    const auto add_loop = [&](int id) {
+    const auto add_loop = [&](int id, bool skips_idle = false) {
       const Count count = std::exchange(longest_[id], 1);
-      if (count > 1) design_.cuts.push_back({.dimension = id, .count = count});
+      if (count > 1)
+        design_.cuts.push_back({.dimension = id, .count = count, .skips_idle = skips_idle});
     };
-    // Filters first: each step then leaves every instance just the outputs that it has work for.
-    for (const CutIndex& index : design_.cut_indices) add_loop(index.filter);
+    for (const CutIndex& index : design_.cut_indices) {
+      add_loop(index.output);
+      add_loop(index.filter, true);
+    }
     for (int id = 0; id < design_.dimension_count(); ++id) add_loop(id);
   }
 

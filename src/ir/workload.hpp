@@ -30,10 +30,10 @@ struct Tensor {
 
 /// One step of an Einsum's right-hand side, in postfix order.
 struct Operation {
-  enum class Kind { kOperand, kAdd, kSubtract, kMultiply, kOpaque };
+  enum class Kind { kOperand, kConstant, kAdd, kSubtract, kMultiply, kDivide, kNegate, kCall };
   Kind kind = Kind::kOperand;
-  /// A tensor's id for kOperand. For kOpaque (a function, quotient or constant), its arity.
-  int argument = 0;
+  int argument = 0;       ///< A tensor's id for kOperand, and otherwise how many values it takes.
+  std::string text = {};  ///< The constant, or the function's name.
 };
 
 enum class Reduction { kSum, kMax, kMin };
@@ -48,6 +48,8 @@ struct Einsum {
 
   int output() const { return static_cast<int>(tensors.size()) - 1; }
 };
+
+inline constexpr int kDefaultBits = 8;
 
 /// Bits per element: of the named tensors or roles, and of all others.
 struct Widths {

@@ -6,6 +6,7 @@ namespace einloom::model {
 
 Regularity regularity(const Design& design, int cut) {
   const Cut& self = design.cuts[cut];
+  if (self.skips_idle) return {};
   for (int id = 0; id < std::ssize(design.cut_indices); ++id) {
     const CutIndex& index = design.cut_indices[id];
     if (!has(index.dimensions(), self.dimension)) continue;

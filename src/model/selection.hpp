@@ -20,6 +20,7 @@ struct Selection {
   IdSet forwarding = 0;              ///< Fanouts whose instances can pass one on.
   /// Count what the pinned instance passes on, and not what it takes in.
   bool as_source = false;
+  bool retains = false;  ///< Whether the keep does.
 
   Count pin(int cut) const { return pins.empty() ? kFree : pins[cut]; }
   bool starts_over(int cut) const { return advancing != kNone && cut > advancing; }

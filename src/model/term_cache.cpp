@@ -15,7 +15,7 @@ bool TermCache::make_key(const Design& design, const Factor& factor, const Selec
   key[0] = reinterpret_cast<std::uintptr_t>(&factor);
   key[1] = std::bit_cast<std::uint64_t>(std::array{selection.depth, selection.advancing});
   key[2] = selection.sharing | (selection.as_source ? only(kMaxIds) : 0);
-  key[3] = selection.forwarding;
+  key[3] = selection.forwarding | (selection.retains ? only(kMaxIds) : 0);
   std::size_t used = 4;
   for (int cut = 0; cut < selection.depth; ++cut) {
     if (!has(factor.dimensions, design.cuts[cut].dimension)) continue;

@@ -33,7 +33,7 @@ void Traffic::prepare(const Design& design) {
 }
 
 Selection Traffic::selection(const Keep& keep, std::span<const Count> pins) const {
-  Selection selection{.depth = keep.depth, .pins = pins};
+  Selection selection{.depth = keep.depth, .pins = pins, .retains = keep.retain};
   if (keep.parent == kNone) return selection;
   const IdSet between = ids_below(keep.level) & ~ids_below(design_->keeps[keep.parent].level);
   selection.sharing = between & (design_->is_output(keep) ? spread_ : multicasting_);
@@ -124,7 +124,7 @@ Count Traffic::largest_tile(const Keep& keep) {
   Count product = 1;
   for (const Factor& factor : factors_[keep.tensor]) {
     if (factor.kind == Factor::Kind::kWindow) {
-      product = checked_mul(product, windows_.largest_tile(*design_, factor, keep.depth));
+      product = checked_mul(product, windows_.largest_tile(*design_, factor, selection(keep)));
     } else if (factor.kind == Factor::Kind::kPlain) {
       const int dimension = std::countr_zero(factor.dimensions);
       product = checked_mul(product, longest_range(*design_, dimension, keep.depth));

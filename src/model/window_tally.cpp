@@ -32,43 +32,46 @@ Count halo(const Design& design, const Factor& factor, const Cut& cut) {
 
 Count WindowTally::steps(const Design& design, const Factor& factor, const Selection& selection) {
   Count sum = 0;
-  for (const StepClass& each : walk_.walk(design, factor, selection)) sum += each.steps;
+  walk_.walk(design, factor, selection, [&](Count steps, std::span<const Block>) { sum += steps; });
   return sum;
 }
 
-Count WindowTally::largest_tile(const Design& design, const Factor& factor, int depth) {
+Count WindowTally::largest_tile(const Design& design, const Factor& factor,
+                                const Selection& selection) {
+  selection_ = &selection;
   if (factor.index == kNone) {
     Cell first{.has_work = true};
     for (int slot = 0; slot < factor.summand_count; ++slot) {
-      first.ranges[slot].end = longest_range(design, factor.summands[slot].dimension, depth);
+      first.ranges[slot].end =
+          longest_range(design, factor.summands[slot].dimension, selection.depth);
     }
     sets_.clear();
     return sets_.size(tile_of(factor, first));
   }
   Count largest = 0;
-  const Selection all{.depth = depth};
-  for (const StepClass& each : walk_.walk(design, factor, all)) {
+  const auto measure = [&](Count /*steps*/, std::span<const Block> blocks) {
     sets_.clear();
-    for (const Block& block : walk_.blocks(each)) {
+    for (const Block& block : blocks)
       largest = std::max(largest, sets_.size(tile_of(factor, block.now)));
-    }
-  }
+  };
+  walk_.walk(design, factor, selection, std::cref(measure));
   return largest;
 }
 
-// A term never exceeds the number of points in the window's dimensions, so it cannot overflow.
 Tally WindowTally::tally(const Design& design, const Factor& factor, const Selection& selection) {
   selection_ = &selection;
   sum_ = {};
   find_axes(design, factor, selection);
   const bool siblings_matter = forwards_ || std::ranges::any_of(axes_, &Axis::shares);
-  for (const StepClass& each : walk_.walk(design, factor, selection)) {
+  const auto add = [&](Count steps, std::span<const Block> blocks) {
     sets_.clear();
-    sum_.alone += each.steps * load_members(factor, each, selection.advancing != kNone);
-    if (!siblings_matter) continue;
+    // The other two sums never exceed that of the whole tiles, which is checked here.
+    sum_.alone = checked_add(sum_.alone, checked_mul(steps, load_members(factor, blocks)));
+    if (!siblings_matter) return;
     if (selection.as_source) supplied_ = first_held();
-    sum_over_groups(0, each.steps);
-  }
+    sum_over_groups(0, steps);
+  };
+  walk_.walk(design, factor, selection, std::cref(add));
   if (!siblings_matter) sum_.shared = sum_.spared = sum_.alone;
   return sum_;
 }
@@ -95,45 +98,53 @@ void WindowTally::find_axes(const Design& design, const Factor& factor,
 }
 
 IndexSet WindowTally::tile_of(const Factor& factor, const Cell& cell) {
+  if (factor.index != kNone) return band_of(factor, cell);
   if (!cell.has_work) return {};
-  const auto sum_of_ranges = [&](auto slots) {
-    Count first = 0;
-    for (int slot = 0; slot < factor.summand_count; ++slot) {
-      first += factor.summands[slot].coefficient * cell.ranges[slot].begin;
-    }
-    IndexSet tile{{first, first + 1}};
-    for (int i = 0; i < factor.summand_count; ++i) {
-      tile =
-          sets_.repeat(tile, cell.ranges[slots(i)].size(), factor.summands[slots(i)].coefficient);
-    }
-    return tile;
-  };
-  if (factor.index == kNone) return sum_of_ranges([](int i) { return i; });
+  Count first = 0;
+  for (int slot = 0; slot < factor.summand_count; ++slot) {
+    first += factor.summands[slot].coefficient * cell.ranges[slot].begin;
+  }
+  IndexSet tile{{first, first + 1}};
+  for (int slot = 0; slot < factor.summand_count; ++slot) {
+    tile = sets_.repeat(tile, cell.ranges[slot].size(), factor.summands[slot].coefficient);
+  }
+  return tile;
+}
 
-  const IndexSet box = sum_of_ranges([](int i) { return 1 - i; });
-  if (!cell.index_is_cut || factor.summands[Cell::kFilter].coefficient == 0) return box;
+IndexSet WindowTally::band_of(const Factor& factor, const Cell& cell) {
+  const Count per_output = factor.summands[Cell::kOutput].coefficient;
+  const Count per_filter = factor.summands[Cell::kFilter].coefficient;
+  const bool stationary =
+      selection_->retains && cell.index_is_cut && per_output != 0 && per_filter != 0;
+  if (!(stationary ? cell.holds : cell.has_work)) return {};
+  const Range output = cell.ranges[stationary ? Cell::kHeldOutput : Cell::kOutput];
+  const Range filter = cell.ranges[stationary ? Cell::kHeldFilter : Cell::kFilter];
+  const Count first = per_output * output.begin + per_filter * filter.begin;
+  const IndexSet box = sets_.repeat(sets_.repeat({{first, first + 1}}, filter.size(), per_filter),
+                                    output.size(), per_output);
+  if (!cell.index_is_cut || per_filter == 0) return box;
   const Range index = cell.ranges[Cell::kIndex];
-  if (factor.summands[Cell::kOutput].coefficient != 0) return sets_.intersect(box, {index});
+  if (per_output != 0) return sets_.intersect(box, {index});
   // The filter positions that take some output into the tile of the index.
-  const Range output = cell.ranges[Cell::kOutput];
   const Count last = factor.stride * (output.end - 1);
   return sets_.intersect(
       box, sets_.repeat({{index.begin - last, index.end - last}}, output.size(), factor.stride));
 }
 
-/// Returns the class's term with each instance counted on its own.
-Count WindowTally::load_members(const Factor& factor, const StepClass& steps, bool advancing) {
+/// Returns the term of one step, with each instance counted on its own.
+Count WindowTally::load_members(const Factor& factor, std::span<const Block> blocks) {
   members_.clear();
-  boxes_.resize(steps.block_count * axes_.size());
+  boxes_.resize(blocks.size() * axes_.size());
   Count sum = 0;
-  for (const Block& block : walk_.blocks(steps)) {
-    if (!block.now.has_work) continue;
+  for (const Block& block : blocks) {
+    const IndexSet tile = tile_of(factor, block.now);
+    if (tile.empty()) continue;
     const std::span indices =
         std::span(boxes_).subspan(members_.size() * axes_.size(), axes_.size());
     walk_.instances(block, indices);
     Member& member = members_.emplace_back();
-    member.tile = tile_of(factor, block.now);
-    if (advancing) {
+    member.tile = tile;
+    if (selection_->advancing != kNone) {
       member.held = tile_of(factor, block.before);
       member.fresh = sets_.subtract(member.tile, member.held);
     }

@@ -24,7 +24,7 @@ Count halo(const Design& design, const Factor& factor, const Cut& cut);
 class WindowTally {
  public:
   Tally tally(const Design& design, const Factor& factor, const Selection& selection);
-  Count largest_tile(const Design& design, const Factor& factor, int depth);
+  Count largest_tile(const Design& design, const Factor& factor, const Selection& selection);
   Count steps(const Design& design, const Factor& factor, const Selection& selection);
 
  private:
@@ -38,7 +38,7 @@ class WindowTally {
     Range view;  ///< The instances under consideration.
   };
 
-  /// A block with work: the sets of its first instance.
+  /// A block with a tile: the sets of its first instance.
   struct Member {
     IndexSet tile;
     IndexSet held;   ///< Its tile at the previous step.
@@ -47,7 +47,8 @@ class WindowTally {
 
   void find_axes(const Design& design, const Factor& factor, const Selection& selection);
   IndexSet tile_of(const Factor& factor, const Cell& cell);
-  Count load_members(const Factor& factor, const StepClass& steps, bool advancing);
+  IndexSet band_of(const Factor& factor, const Cell& cell);
+  Count load_members(const Factor& factor, std::span<const Block> blocks);
   std::span<const Range> box(std::size_t member) const;
   void list_edges(std::size_t axis);
 

@@ -52,7 +52,7 @@ void Buffers::step(int keep, const Instances& instances) {
   const Keep& self = design_.keeps[keep];
   std::vector<Buffer>& buffers = buffers_[keep];
   for (Count instance = 0; instance < instances.count(); ++instance) {
-    instances.tile(instance, self.tensor, values_, buffers[instance].next_tile);
+    instances.tile(instance, self, values_, buffers[instance].next_tile);
     meters_.hold(keep, std::ssize(buffers[instance].next_tile));
   }
   if (self.parent == kNone) return fill_first(keep);
@@ -78,7 +78,7 @@ void Buffers::step(int keep, const Instances& instances) {
   for (Count instance = 0; instance < instances.count(); ++instance) {
     Buffer& buffer = buffers[instance];
     buffer.tile.swap(buffer.next_tile);
-    if (instances.has_work(instance)) buffer.contents.swap(buffer.next_contents);
+    if (instances.takes_tile(instance, self)) buffer.contents.swap(buffer.next_contents);
   }
 }
 
@@ -100,7 +100,7 @@ void Buffers::find_entries(int keep, const Instances& instances) {
   entries_.clear();
   holders_.clear();
   for (Count instance = 0; instance < instances.count(); ++instance) {
-    if (!instances.has_work(instance)) continue;
+    if (!instances.takes_tile(instance, design_.keeps[keep])) continue;
     Buffer& buffer = buffers_[keep][instance];
     const Count group = numbering_.ignoring(name(keep, instance), sharing_[keep]);
     buffer.next_contents.clear();

@@ -27,9 +27,13 @@ void extend(std::vector<Count>& addresses, const Offsets& offsets) {
 
 Instances::Instances(const Design& design)
     : design_(&design),
-      slots_(design.dimension_count() + static_cast<int>(design.cut_indices.size())),
+      slots_(index_slot(static_cast<int>(design.cut_indices.size()))),
       ranges_(slots_, kUncut) {
   for (int id = 0; id < design.dimension_count(); ++id) ranges_[id].end = design.size(id);
+  for (int id = 0; id < std::ssize(design.cut_indices); ++id) {
+    ranges_[index_slot(id) + 1] = ranges_[design.cut_indices[id].output];
+    ranges_[index_slot(id) + 2] = ranges_[design.cut_indices[id].filter];
+  }
 }
 
 std::span<const Range> Instances::ranges(Count instance) const {
@@ -40,6 +44,24 @@ bool Instances::has_work(Count instance) const {
   return std::ranges::none_of(ranges(instance), &Range::empty);
 }
 
+bool Instances::is_stationary(const Keep& keep, const CutIndex& index) const {
+  return keep.retain && (index.dimensions() & ~design_->indexed_by[keep.tensor]) == 0;
+}
+
+bool Instances::takes_tile(Count instance, const Keep& keep) const {
+  const std::span<const Range> own = ranges(instance);
+  IdSet may_idle = 0;
+  for (int id = 0; id < std::ssize(design_->cut_indices); ++id) {
+    if (!is_stationary(keep, design_->cut_indices[id])) continue;
+    if (own[index_slot(id)].empty() || own[index_slot(id) + 1].empty()) return false;
+    may_idle |= design_->cut_indices[id].dimensions();
+  }
+  for (int id = 0; id < design_->dimension_count(); ++id) {
+    if (own[id].empty() && !has(may_idle, id)) return false;
+  }
+  return true;
+}
+
 bool Instances::any_has_work() const {
   for (Count instance = 0; instance < count_; ++instance) {
     if (has_work(instance)) return true;
@@ -48,8 +70,16 @@ bool Instances::any_has_work() const {
 }
 
 Range Instances::range_to_cut(std::span<const Range> ranges, const Cut& cut) const {
+  for (int id = 0; cut.skips_idle && id < std::ssize(design_->cut_indices); ++id) {
+    const auto [output, filter, stride] = design_->cut_indices[id];
+    if (filter != cut.dimension) continue;
+    if (ranges[output].empty()) return {};
+    const Range held = ranges[index_slot(id)];
+    const Count base = stride * ranges[output].begin;
+    return overlap(ranges[filter], {held.begin - base, held.end - base});
+  }
   if (cut.index == kNone) return ranges[cut.dimension];
-  const Range held = ranges[design_->dimension_count() + cut.index];
+  const Range held = ranges[index_slot(cut.index)];
   if (held != kUncut) return held;
   const auto [output, filter, stride] = design_->cut_indices[cut.index];
   if (ranges[output].empty() || ranges[filter].empty()) return {};
@@ -69,16 +99,22 @@ void Instances::take_tile(Count instance, const Cut& cut, Count index) {
   const std::span own = std::span(ranges_).subspan(instance * slots_, slots_);
   const Range whole = range_to_cut(own, cut);
   const Count begin = whole.begin + index * cut.tile;
-  own[cut.index == kNone ? cut.dimension : design_->dimension_count() + cut.index] =
+  const bool cuts_index_again = cut.index != kNone && own[index_slot(cut.index)] != kUncut;
+  own[cut.index == kNone ? cut.dimension : index_slot(cut.index)] =
       overlap(whole, {begin, begin + cut.tile});
   for (int id = 0; id < std::ssize(design_->cut_indices); ++id) {
     const auto [output, filter, stride] = design_->cut_indices[id];
-    const Range held = own[design_->dimension_count() + id];
+    const Range held = own[index_slot(id)];
     if (held.empty() || own[filter].empty()) {
       own[output] = {};
     } else if (held != kUncut) {
       own[output] = overlap(own[output], {floor_div(held.begin - own[filter].end, stride) + 1,
                                           ceil_div(held.end - own[filter].begin, stride)});
+    }
+    const bool own_cut = cut.dimension == output || cut.dimension == filter;
+    if (own_cut && !cuts_index_again && (held == kUncut || cut.index == id || cut.parallel())) {
+      own[index_slot(id) + 1] = own[output];
+      own[index_slot(id) + 2] = own[filter];
     }
   }
 }
@@ -99,8 +135,9 @@ void Instances::spread(const Instances& outer, const Cut& cut) {
   }
 }
 
-void Instances::tile(Count instance, int tensor, const Values& values,
+void Instances::tile(Count instance, const Keep& keep, const Values& values,
                      std::vector<Count>& addresses) const {
+  const int tensor = keep.tensor;
   addresses.clear();
   if (!design_->cut_indices.empty() && tensor == design_->einsum().output() &&
       !has_work(instance)) {
@@ -111,11 +148,13 @@ void Instances::tile(Count instance, int tensor, const Values& values,
   IdSet rest = design_->indexed_by[tensor];
   for (int id = 0; id < std::ssize(design_->cut_indices); ++id) {
     const CutIndex& index = design_->cut_indices[id];
-    const Range held = own[design_->dimension_count() + id];
+    const Range held = own[index_slot(id)];
+    const Range outputs = own[is_stationary(keep, index) ? index_slot(id) + 1 : index.output];
+    const Range filters = own[is_stationary(keep, index) ? index_slot(id) + 2 : index.filter];
     rest &= ~index.dimensions();
     extend(addresses, [&](const auto& add) {
-      for (Count p = own[index.output].begin; p < own[index.output].end; ++p) {
-        for (Count r = own[index.filter].begin; r < own[index.filter].end; ++r) {
+      for (Count p = outputs.begin; p < outputs.end; ++p) {
+        for (Count r = filters.begin; r < filters.end; ++r) {
           if (!held.contains(index.stride * p + r)) continue;
           add(p * values.stride(tensor, index.output) + r * values.stride(tensor, index.filter));
         }

@@ -17,6 +17,8 @@ class Instances {
   Count count() const { return count_; }
   bool has_work(Count instance) const;
   bool any_has_work() const;
+  /// Whether it takes in its tile of the keep: it has work, or waits for some with inputs held.
+  bool takes_tile(Count instance, const Keep& keep) const;
 
   /// How many tiles `cut` makes of the longest range.
   Count tiles(const Cut& cut) const;
@@ -26,15 +28,19 @@ class Instances {
   void spread(const Instances& outer, const Cut& cut);
 
   /// The addresses of the tensor's elements that the instance's ranges touch, in ascending order.
-  void tile(Count instance, int tensor, const Values& values, std::vector<Count>& addresses) const;
+  void tile(Count instance, const Keep& keep, const Values& values,
+            std::vector<Count>& addresses) const;
 
  private:
   std::span<const Range> ranges(Count instance) const;
   Range range_to_cut(std::span<const Range> ranges, const Cut& cut) const;
+  /// For each cut index: its tile, then the outputs and filters whose inputs stay in place.
+  int index_slot(int index) const { return design_->dimension_count() + 3 * index; }
+  bool is_stationary(const Keep& keep, const CutIndex& index) const;
   void take_tile(Count instance, const Cut& cut, Count index);
 
   const Design* design_;
-  int slots_;  ///< Ranges per instance: one for each dimension, then one for each cut index.
+  int slots_;  ///< Ranges per instance: one for each dimension, then three for each cut index.
   Count count_ = 1;
   std::vector<Range> ranges_;
 };

@@ -11,13 +11,15 @@
 namespace einloom {
 namespace {
 
+constexpr Count kPollInterval = 1 << 16;
 constexpr Count kMaxInstances = 1 << 20;
 constexpr Count kMaxElements = 20'000'000;
 
 class Simulation {
  public:
-  explicit Simulation(const Design& design)
+  Simulation(const Design& design, const std::function<void()>& poll)
       : design_(design),
+        poll_(poll),
         numbering_(design),
         values_(design),
         meters_(design, numbering_),
@@ -61,7 +63,7 @@ class Simulation {
     ++steps_;
     for (Count instance = 0; instance < instances.count(); ++instance) {
       if (!instances.has_work(instance)) continue;
-      ++operations_;
+      if (++operations_ % kPollInterval == 0 && poll_) poll_();
       int keep = design_.first_compute_keep();
       for (sim::Value& operand : operands_) {
         operand = buffers_.contents(keep++, instance).front().value;
@@ -82,6 +84,7 @@ class Simulation {
   }
 
   const Design& design_;
+  const std::function<void()>& poll_;
   sim::Numbering numbering_;
   sim::Values values_;
   sim::Meters meters_;
@@ -131,9 +134,9 @@ std::optional<Error> check_simulable(const Design& design) {
   return std::nullopt;
 }
 
-Counts simulate(const Design& design) {
+Counts simulate(const Design& design, const std::function<void()>& poll) {
   if (const std::optional<Error> too_large = check_simulable(design)) throw Error(*too_large);
-  return Simulation(design).run();
+  return Simulation(design, poll).run();
 }
 
 }  // namespace einloom

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 
 #include "ir/counts.hpp"
@@ -13,6 +14,7 @@ std::optional<Error> check_simulable(const Design& design);
 /// Executes the mapping element by element and counts what moves. Operands come only from the
 /// buffers that the mapping fills, and the result is compared with the plain Einsum's; a difference
 /// is a std::logic_error. This is the model's check, so it shares no counting with it.
-Counts simulate(const Design& design);
+/// `poll` is called now and then, and may throw to end the run.
+Counts simulate(const Design& design, const std::function<void()>& poll = {});
 
 }  // namespace einloom

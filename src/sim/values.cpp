@@ -51,7 +51,7 @@ Value Values::evaluate(std::span<const Value> operands) {
     stack_.pop_back();
     return top;
   };
-  for (const auto& [kind, argument] : design_.einsum().expression) {
+  for (const auto& [kind, argument, text] : design_.einsum().expression) {
     Value result = 0;
     switch (kind) {
       case Operation::Kind::kOperand:
@@ -69,7 +69,7 @@ Value Values::evaluate(std::span<const Value> operands) {
         result = pop();
         result *= pop();
         break;
-      case Operation::Kind::kOpaque:
+      default:
         // Any function that depends on each argument shows whether the right ones arrived.
         for (int i = 0; i < argument; ++i) result = scramble(result ^ pop());
         result |= 1;

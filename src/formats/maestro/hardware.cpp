@@ -140,8 +140,7 @@ Architecture architecture_of(const Hardware& hardware, std::span<const Count> un
     level.latency = static_cast<double>(hardware.noc_latency);
   }
   add_memory("L1", hardware.l1_size, constants.l1_energy);
-  architecture.compute = {{"MAC"}, mac, hardware.lanes};
-  architecture.spare_units = hardware.pes - reached;
+  architecture.compute = {{"MAC"}, mac, hardware.lanes, hardware.pes - reached};
   return architecture;
 }
 

@@ -77,7 +77,15 @@ void check_dimensions(const LayerText& layer, const Source& source) {
 Shape shape_of(const LayerText& layer, const Dataflow& dataflow, std::vector<std::string>& notes) {
   IdSet counted = info(layer).dimensions();
   for (const Directive& directive : dataflow.directives) {
-    if (directive.kind != Directive::Kind::kCluster) counted |= only(directive.dim);
+    if (directive.kind == Directive::Kind::kCluster) continue;
+    counted |= only(directive.dim);
+    if (directive.kind == Directive::Kind::kSpatial &&
+        !has(info(layer).dimensions(), directive.dim) && layer.declared[directive.dim] <= 1) {
+      notes.push_back(
+          located(directive.source,
+                  formatted("a {} layer has no {}, so this SpatialMap leaves all but one unit idle",
+                            info(layer).name, kDimNames[directive.dim])));
+    }
   }
   Shape shape;
   for (int dim = 0; dim < kDims; ++dim) {

@@ -126,6 +126,7 @@ Layer lower(const LayerText& text, const Hardware& hardware, std::vector<std::st
     layer.mapping = std::make_shared<const Mapping>(Mapping{
         .nest = NestBuilder(text, *layer.architecture).build(schedule), .source = dataflow.source});
   } catch (const Error& error) {
+    layer.architecture = nullptr;
     layer.error = error.or_at(text.source);
   }
   return layer;

@@ -195,7 +195,10 @@ class Parser {
   }
 
   Expression argument(std::string_view name) {
-    if (!constants_.contains(name) && in_.take(name)) in_.expect("=");
+    if ((in_.peek() == "size" || in_.peek() == "offset") && !constants_.contains(in_.peek())) {
+      if (!in_.take(name)) throw Error(in_.here(), "the size comes first, and then the offset");
+      in_.expect("=");
+    }
     Expression expression;
     sum(expression, 0);
     in_.take(",");

@@ -115,7 +115,7 @@ std::string screen_report(std::span<const Row> rows, const Hardware& hardware) {
   Count l2_sum = 0;
   for (const Row& row : rows) {
     const Summary& s = row.summary;
-    out.text("\n\nLayer " + row.layer);
+    out.text("\n");
     out.item("Num MACs", s.operations);
     out.text("\n[Performance Analysis]");
     add_speed(s, out);

@@ -10,6 +10,7 @@ namespace einloom::native {
 namespace {
 
 constexpr int kMaxNesting = 64;
+constexpr std::size_t kMaxOperations = 4096;
 
 struct Summand {
   Name dimension;
@@ -23,7 +24,7 @@ class Scanner {
   Source here() {
     skip_space();
     Source source = text_.source;
-    source.column += static_cast<int>(at_);
+    if (source.line > 0) source.column += static_cast<int>(at_);
     return source;
   }
 
@@ -72,6 +73,9 @@ class Scanner {
         summand.coefficient = parse_count(number(), "a coefficient");
         take("*");
       }
+      if (const Source source = here(); take("(")) {
+        throw Error(source, "multiply an index out, as in '2*p+2*r'");
+      }
       summand.dimension = identifier("a dimension (an index has no constant part)");
       if (take("*")) {
         summand.coefficient =
@@ -108,7 +112,8 @@ class Scanner {
 
 class EinsumParser {
  public:
-  EinsumParser(const Name& text, const Workload& workload) : in_(text), workload_(workload) {
+  EinsumParser(const Name& text, Workload& workload, NewDimensions new_dimensions)
+      : in_(text), workload_(workload), new_dimensions_(new_dimensions) {
     einsum_.source = text.source;
   }
 
@@ -135,8 +140,10 @@ class EinsumParser {
   }
 
  private:
-  void emit(Operation::Kind kind, int argument = 0) {
-    einsum_.expression.push_back({kind, argument});
+  void emit(Operation::Kind kind, int argument, std::string text = "") {
+    if (einsum_.expression.size() == kMaxOperations)
+      throw Error(in_.here(), "the Einsum is too long");
+    einsum_.expression.push_back({kind, argument, std::move(text)});
   }
 
   Tensor tensor(const Name& name, bool bracket, bool is_output) {
@@ -156,7 +163,12 @@ class EinsumParser {
     return read;
   }
 
-  void add(Tensor& tensor, int rank, const Summand& summand) const {
+  void add(Tensor& tensor, int rank, const Summand& summand) {
+    std::vector<Dimension>& known = workload_.dimensions;
+    if (new_dimensions_ == NewDimensions::kDeclare && known.size() < kMaxIds &&
+        std::ranges::count(known, summand.dimension.text, &Dimension::name) == 0) {
+      known.push_back({summand.dimension.text, 0});
+    }
     const int dimension = dimension_id(workload_, summand.dimension);
     for (Term& term : tensor.terms) {
       if (term.rank != rank || term.dimension != dimension) continue;
@@ -173,7 +185,7 @@ class EinsumParser {
     product(nesting);
     for (bool plus = false; (plus = in_.take("+")) || in_.take("-");) {
       product(nesting);
-      emit(plus ? Operation::Kind::kAdd : Operation::Kind::kSubtract);
+      emit(plus ? Operation::Kind::kAdd : Operation::Kind::kSubtract, 2);
     }
   }
 
@@ -181,7 +193,7 @@ class EinsumParser {
     factor(nesting);
     for (bool times = false; (times = in_.take("*")) || in_.take("/");) {
       factor(nesting);
-      emit(times ? Operation::Kind::kMultiply : Operation::Kind::kOpaque, 2);
+      emit(times ? Operation::Kind::kMultiply : Operation::Kind::kDivide, 2);
     }
   }
 
@@ -193,11 +205,12 @@ class EinsumParser {
     }
     if (in_.take("-")) {
       factor(nesting + 1);
-      return emit(Operation::Kind::kOpaque, 1);
+      return emit(Operation::Kind::kNegate, 1);
     }
     if (in_.at_number()) {
-      parse_real(in_.number(), "a constant");
-      return emit(Operation::Kind::kOpaque, 0);
+      const Name number = in_.number();
+      parse_real(number, "a constant");
+      return emit(Operation::Kind::kConstant, 0, number.text);
     }
     const Name name = in_.identifier("a tensor");
     if (in_.take("(")) {
@@ -207,7 +220,7 @@ class EinsumParser {
         ++arity;
       } while (in_.take(","));
       in_.expect(")");
-      return emit(Operation::Kind::kOpaque, arity);
+      return emit(Operation::Kind::kCall, arity, name.text);
     }
     in_.expect("[");
     emit(Operation::Kind::kOperand, operand(name));
@@ -228,14 +241,15 @@ class EinsumParser {
   }
 
   Scanner in_;
-  const Workload& workload_;
+  Workload& workload_;
+  NewDimensions new_dimensions_;
   Einsum einsum_;
 };
 
 }  // namespace
 
-Einsum parse_einsum(const Name& text, const Workload& workload) {
-  return EinsumParser(text, workload).run();
+Einsum parse_einsum(const Name& text, Workload& workload, NewDimensions new_dimensions) {
+  return EinsumParser(text, workload, new_dimensions).run();
 }
 
 void parse_loop_target(const Name& text, LoopNode& loop) {

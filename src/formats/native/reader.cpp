@@ -18,7 +18,8 @@ yaml::Node merge(std::span<const InputFile> files, yaml::Documents& documents) {
   merged.kind = yaml::Node::Kind::kMap;
   merged.source = files.front().source;
   for (const InputFile& file : files) {
-    const std::vector<const yaml::Node*> roots = documents.parse(file.text, file.source);
+    const std::vector<const yaml::Node*> roots =
+        file.tree ? std::vector{file.tree.get()} : documents.parse(file.text, file.source);
     if (roots.empty()) throw Error(file.source, "the file is empty");
     for (const yaml::Node* root : roots) {
       if (const yaml::Node* version = root->find("version")) {
@@ -98,7 +99,8 @@ Network read_network(std::span<const InputFile> files) {
     const yaml::Node* own = node.find("mapping");
     layer.mapping = own != nullptr ? std::make_shared<const Mapping>(read_mapping(*own)) : common;
     if (!layer.mapping) {
-      throw Error(node.source, "'{}' has no mapping; add a 'mapping' to the design", layer.name);
+      layer.error =
+          Error(node.source, "'{}' has no mapping; add a 'mapping' to the design", layer.name);
     }
   };
   if (const yaml::Node* layers = workload.find("layers")) {

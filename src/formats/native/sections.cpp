@@ -7,6 +7,7 @@
 
 #include "formats/native/einsum_parser.hpp"
 #include "formats/numbers.hpp"
+#include "ir/names.hpp"
 
 namespace einloom::native {
 namespace {
@@ -18,13 +19,6 @@ Count parse_positive(const Name& value, std::string_view what) { return parse_co
 
 int read_bits(const yaml::Node& node) {
   return static_cast<int>(parse_count(node.name("'bits'"), "'bits'", 1, kMaxBits));
-}
-
-void read_port(const yaml::Node& node, Level& level) {
-  read_optional(node, "bandwidth", level.bandwidth.shared, parse_rate);
-  read_optional(node, "read_bandwidth", level.bandwidth.read, parse_rate);
-  read_optional(node, "write_bandwidth", level.bandwidth.write, parse_rate);
-  read_optional(node, "latency", level.latency, parse_real);
 }
 
 Memory read_memory(const yaml::Node& node) {
@@ -64,10 +58,13 @@ Fanout read_fanout(const yaml::Node& node) {
 }
 
 Compute read_compute(const yaml::Node& node, const Name& name) {
-  node.allow({"compute", "energy", "lanes"}, "a compute unit");
+  node.allow({"compute", "energy", "lanes", "spare"}, "a compute unit");
   Compute compute{name};
   read_optional(node, "energy", compute.energy, parse_real);
   read_optional(node, "lanes", compute.lanes, parse_positive);
+  read_optional(node, "spare", compute.spare, [](const Name& value, std::string_view what) {
+    return parse_count(value, what, 0);
+  });
   return compute;
 }
 
@@ -87,6 +84,7 @@ LoopNode read_loop(const yaml::Node& node, std::string_view kind) {
 KeepNode read_keep(const yaml::Node& node) {
   node.allow({"keep", "in", "retain", "stages", "barrier"}, "a keep");
   KeepNode keep{node.find("keep")->names("'keep'"), node.require("in", "a keep").name("'in'")};
+  if (keep.tensors.empty()) throw Error(node.source, "this keep names no tensor; remove it");
   read_optional(node, "retain", keep.retain, parse_bool);
   read_optional(node, "stages", keep.stages, parse_stages);
   read_optional(node, "barrier", keep.barrier, parse_bool);
@@ -95,25 +93,23 @@ KeepNode read_keep(const yaml::Node& node) {
 
 Nest read_nest(const yaml::Node& list) {
   Nest nest;
-  for (const yaml::Node* node : list.list("a nest")) {
-    const std::string_view kind = kind_of(*node, {"keep", "for", "parallel", "sequence"}, "a node");
-    if (kind == "keep") {
-      nest.push_back({read_keep(*node), node->source});
-    } else if (kind == "sequence") {
-      node->allow({"sequence"}, "a sequence");
-      SequenceNode sequence;
-      for (const yaml::Node* branch : node->find(kind)->list("'sequence'")) {
-        sequence.branches.push_back(read_nest(*branch));
-      }
-      nest.push_back({std::move(sequence), node->source});
-    } else {
-      nest.push_back({read_loop(*node, kind), node->source});
-    }
-  }
+  for (const yaml::Node* node : list.list("a nest")) nest.push_back(read_node(*node));
   return nest;
 }
 
 }  // namespace
+
+Node read_node(const yaml::Node& node) {
+  const std::string_view kind = kind_of(node, {"keep", "for", "parallel", "sequence"}, "a node");
+  if (kind == "keep") return {read_keep(node), node.source};
+  if (kind != "sequence") return {read_loop(node, kind), node.source};
+  node.allow({"sequence"}, "a sequence");
+  SequenceNode sequence;
+  for (const yaml::Node* branch : node.find(kind)->list("'sequence'")) {
+    sequence.branches.push_back(read_nest(*branch));
+  }
+  return {std::move(sequence), node.source};
+}
 
 int parse_stages(const Name& value, std::string_view what) {
   return static_cast<int>(parse_count(value, what, 1, kMaxStages));
@@ -168,10 +164,25 @@ Workload read_workload(const yaml::Node& node, const Widths& inherited) {
   if (const yaml::Node* bits = node.find("bits")) workload.bits = read_widths(*bits);
   if (!workload.bits.others) {
     workload.bits.others = inherited.others;
-    workload.bits.named.insert(workload.bits.named.end(), inherited.named.begin(),
-                               inherited.named.end());
+    const Widths own{std::nullopt, workload.bits.named};
+    for (const auto& entry : inherited.named) {
+      const std::optional<int> tensor = find_tensor(workload.einsums.front(), entry.first.text);
+      if (!tensor || !width_in(own, workload.einsums.front(), *tensor))
+        workload.bits.named.push_back(entry);
+    }
   }
   return workload;
+}
+
+Level read_level(const yaml::Node& node) {
+  const std::string_view kind = kind_of(node, {"memory", "fanout"}, "a level");
+  const Name name = node.find(kind)->name("a level's name");
+  Level level = kind == "memory" ? Level{name, read_memory(node)} : Level{name, read_fanout(node)};
+  read_optional(node, "bandwidth", level.bandwidth.shared, parse_rate);
+  read_optional(node, "read_bandwidth", level.bandwidth.read, parse_rate);
+  read_optional(node, "write_bandwidth", level.bandwidth.write, parse_rate);
+  read_optional(node, "latency", level.latency, parse_real);
+  return level;
 }
 
 Architecture read_architecture(const yaml::Node& node) {
@@ -193,12 +204,7 @@ Architecture read_architecture(const yaml::Node& node) {
       return architecture;
     }
     if (names.size() > kMaxIds) throw Error(item->source, "the limit is {} levels", kMaxIds);
-    if (kind == "memory") {
-      architecture.levels.push_back({name, read_memory(*item)});
-    } else {
-      architecture.levels.push_back({name, read_fanout(*item)});
-    }
-    read_port(*item, architecture.levels.back());
+    architecture.levels.push_back(read_level(*item));
   }
   throw Error(levels.source, "'levels' must end with a compute unit, such as {{compute: MAC}}");
 }

@@ -10,7 +10,10 @@ namespace einloom::native {
 Widths read_widths(const yaml::Node& node);
 /// Reads `einsum`, `sizes` and `bits` of a workload or a layer. `bits` adds to `inherited`.
 Workload read_workload(const yaml::Node& node, const Widths& inherited);
+/// A memory or a fanout.
+Level read_level(const yaml::Node& node);
 Architecture read_architecture(const yaml::Node& node);
+Node read_node(const yaml::Node& node);
 Mapping read_mapping(const yaml::Node& node);
 
 /// Sets `target` from the value of `key` through `parse`, if the map has that key.

@@ -10,9 +10,6 @@
 namespace einloom::yaml {
 namespace {
 
-constexpr int kMaxNesting = 64;
-constexpr std::size_t kMaxExpandedNodes = 4'000'000;
-
 std::string_view view(const yaml_char_t* text) {
   return text == nullptr ? std::string_view() : reinterpret_cast<const char*>(text);
 }

@@ -10,6 +10,9 @@
 
 namespace einloom::yaml {
 
+inline constexpr int kMaxNesting = 64;
+inline constexpr std::size_t kMaxExpandedNodes = 4'000'000;
+
 struct Node;
 
 struct Entry {

@@ -1,0 +1,113 @@
+"""Workloads with their machines and mappings."""
+
+from __future__ import annotations
+
+import json
+import operator
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from einloom import _core
+from einloom.directives import Directive, Layer, dataflow_text, word
+from einloom.errors import InputError, MappingError
+from einloom.results import Result
+
+Source = str | os.PathLike[str] | dict[str, Any] | Layer
+
+
+class Design:
+    """Layers, each with its machine and its mapping. `load` and `lift` make one.
+
+    Indexing by position or name gives a design of that one layer.
+    """
+
+    def __init__(self, network: _core.Network) -> None:
+        self._network = network
+        self.names: list[str] = network.names()
+
+    def evaluate(self, *, strict: bool = True) -> Result:
+        """The cost, in closed form. With `strict`, a layer's error is a MappingError."""
+        return _result(self._network.evaluate(), strict)
+
+    def simulate(
+        self, *, strict: bool = True, max_operations: int = _core.SIMULATION_LIMIT
+    ) -> Result:
+        """The same cost, by executing the mapping and checking its result."""
+        return _result(self._network.simulate(int(max_operations)), strict)
+
+    def with_mapping(self, mapping: _core.Mapping | dict[str, Any]) -> Design:
+        """This design with another native mapping for every layer."""
+        read = mapping if isinstance(mapping, _core.Mapping) else _core.Mapping(mapping)
+        return Design(self._network.with_mapping(read))
+
+    def to_dict(self) -> dict[str, Any]:
+        """The only layer in the native format. Equal mappings give equal dicts."""
+        data: dict[str, Any] = json.loads(self._only_layer().native())
+        return data
+
+    def to_nest(self) -> str:
+        """The only layer as Python source, whose function `nest` runs and lifts back to it."""
+        return self._only_layer().nest()
+
+    def _only_layer(self) -> _core.Network:
+        if len(self) != 1:
+            raise InputError(f"the design has {len(self)} layers; choose one, as in design[0]")
+        return self._network
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def __getitem__(self, layer: int | str) -> Design:
+        if isinstance(layer, str) and layer not in self.names:
+            raise KeyError(layer)
+        index = self.names.index(layer) if isinstance(layer, str) else range(len(self))[layer]
+        return Design(self._network.layer(index))
+
+    def __iter__(self) -> Iterator[Design]:
+        return (self[index] for index in range(len(self)))
+
+    def __repr__(self) -> str:
+        shown = self.names if len(self) <= 4 else [*self.names[:2], "...", self.names[-1]]
+        return f"<Design of {len(self)} layer{'s' * (len(self) != 1)}: {', '.join(shown)}>"
+
+
+def _result(raw: _core.Result, strict: bool) -> Result:
+    result = Result(raw)
+    errors = [f"layer '{layer.name}': {layer.error}" for layer in result.layers if layer.error]
+    if strict and errors:
+        more = f" (and {len(errors) - 1} more layers)" if len(errors) > 1 else ""
+        raise MappingError(errors[0] + more, result)
+    return result
+
+
+def load(
+    *sources: Source,
+    dataflow: str | os.PathLike[str] | Sequence[Directive] | None = None,
+    pes: int | None = None,
+    hardware: Mapping[str, float] | None = None,
+) -> Design:
+    """Reads files, built-ins, dicts in the native format, or `Layer`s.
+
+    The options are for MAESTRO's layers: one dataflow for all of them, the number of PEs, and the
+    keys of a hardware file.
+    """
+    inputs: list[str | tuple[str, str] | dict[str, Any]] = []
+    for source in sources:
+        if isinstance(source, Layer):
+            inputs.append((source.name, f"Network python {{ {source} }}"))
+        elif isinstance(source, dict):
+            inputs.append(source)
+        else:
+            inputs.append(os.fspath(source))
+    if hardware:
+        lines = (f"{word(key, 'a key')}: {word(str(x), key)}\n" for key, x in hardware.items())
+        inputs.append(("hardware.m", "".join(lines)))
+    if pes is not None and not 0 < operator.index(pes) < 2**63:
+        raise InputError(f"pes must be a positive 64-bit number, not {pes}")
+    named = None
+    if isinstance(dataflow, str | os.PathLike):
+        named = os.fspath(dataflow)
+    elif dataflow is not None:
+        inputs.append(("dataflow", dataflow_text(dataflow)))
+    return Design(_core.load(inputs, named, pes))

@@ -1,0 +1,63 @@
+"""From a function that holds a loop nest to a design that the model can cost."""
+
+import inspect
+import re
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypeVar
+
+from einloom.designs import Design, load
+from einloom.errors import InputError
+from einloom.levels import Level
+from einloom.lifting.assembly import Assembly
+from einloom.lifting.symbols import Place
+from einloom.lifting.tracer import Tracer
+
+Nest = TypeVar("Nest", bound=Callable[..., object])
+
+
+def annotate(
+    *,
+    name: str | None = None,
+    levels: Sequence[Level] | None = None,
+    dimensions: Mapping[str, str] | None = None,
+) -> Callable[[Nest], Nest]:
+    """A decorator for what `lift` cannot see in a nest.
+
+    `levels` is the whole machine, outermost first, with its `Compute` last. `dimensions` renames
+    dimensions, which are otherwise called after their innermost loop variables.
+    """
+
+    def decorate(nest: Nest) -> Nest:
+        vars(nest)["_einloom"] = name, levels, dimensions
+        return nest
+
+    return decorate
+
+
+def lift(nest: Callable[..., object], *arguments: Any, **keywords: Any) -> Design:
+    """Traces `nest(*arguments, **keywords)` once, with symbolic loops, into a design.
+
+    Raises LiftError, with the line, unless the design provably does what the nest does.
+    """
+    function = inspect.unwrap(getattr(nest, "func", nest))
+    if not hasattr(function, "__code__"):
+        raise InputError(f"a nest must be a Python function, not {nest!r}")
+    start = Place(function.__code__.co_filename, function.__code__.co_firstlineno)
+    name, levels, renamed = getattr(function, "_einloom", (None, None, None))
+    tracer = Tracer()
+    tracer.run(lambda: nest(*arguments, **keywords), function.__globals__)
+    assembly = Assembly(tracer, start, renamed or {})
+    design = {
+        "workload": {"name": name or function.__name__, **assembly.workload()},
+        "mapping": assembly.mapping(),
+        "architecture": assembly.architecture(levels),
+    }
+    try:
+        lifted = load(design)
+        lifted._network.validate()
+    except InputError as error:
+        node = re.match(r"mapping\.nest\[(\d+)\]\S* (.*)", str(error), re.DOTALL)
+        if node:
+            assembly.places[int(node[1])].refuse(node[2])
+        start.refuse(str(error))
+    return lifted

@@ -1,0 +1,246 @@
+"""Groups traced loops into dimensions, and proves that they and the slices tile them exactly.
+
+A dimension's loops cut it into tiles of falling sizes. Every range at some depth ends where the
+innermost full-length range around it ends, so it is enough to test one range for each such depth.
+"""
+
+from __future__ import annotations
+
+import itertools
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from einloom.lifting.symbols import Affine, Place
+from einloom.lifting.tracer import Loop
+from einloom.lifting.values import Read, Stripe
+
+_MOST_CASES = 100_000
+
+
+class Case(NamedTuple):
+    """The last range, at some depth, within a full tile of the `level`-th loop (0 for the whole)."""
+
+    level: int
+    length: int
+    offsets: list[int]  # How far it starts into the tile around it at `level`, and at each below.
+
+
+@dataclass(eq=False)
+class Dimension:
+    name: str
+    coefficients: dict[tuple[str, int], int]  # By tensor and rank.
+    loops: list[int] = field(
+        default_factory=list
+    )  # Those with several iterations, outermost first.
+    lengths: list[int] = field(default_factory=lambda: [1])  # Its size, then each loop's tile.
+    in_band: bool = False
+
+    def depth_at(self, position: int) -> int:
+        return sum(loop < position for loop in self.loops)
+
+    def cases(self, depth: int) -> list[Case]:
+        cases = []
+        for level in range(depth + 1):
+            length, lengths = self.lengths[level], []
+            for tile in self.lengths[level + 1 : depth + 1]:
+                lengths.append(length)
+                length = (length - 1) % tile + 1
+            cases.append(Case(level, length, [each - length for each in lengths] + [0]))
+        return cases
+
+    def level_of(self, terms: dict[int, int], depth: int, scale: int) -> int | None:
+        """The level whose tile `terms` give the position in, negated and scaled, if there is one."""
+        level = depth
+        while level and terms.get(self.loops[level - 1]) == -scale * self.lengths[level]:
+            level -= 1
+        return None if any(loop in terms for loop in self.loops[:level]) else level
+
+
+def _without(part: Affine, single: set[int]) -> Affine:
+    return (part[0], {k: c for k, c in part[1].items() if k not in single}) if single else part
+
+
+class Dimensions:
+    def __init__(self, loops: dict[int, Loop], accesses: list[Read]) -> None:
+        self.all: list[Dimension] = []
+        self.of_loop: dict[int, Dimension] = {}
+        self._single: set[int] = set()  # Loops with one iteration, whose variable is always 0.
+        for number, loop in loops.items():
+            count = min(-(-left // -terms[number]) for left, terms in loop.room)
+            if count < 1:
+                loop.place.refuse("the loop has no iterations")
+            if count == 1 and not loop.band:
+                self._single.add(number)
+        self._group(loops, accesses)
+        for dimension in self.all:
+            if dimension.loops:
+                self._measure(dimension, loops)
+        for number, loop in loops.items():
+            if not loop.band:
+                self._check_loop(number, loop)
+
+    def _group(self, loops: dict[int, Loop], accesses: list[Read]) -> None:
+        columns: dict[int, dict[tuple[str, int], int]] = {number: {} for number in loops}
+        for read in accesses:
+            for rank, (constant, terms) in enumerate(read.coordinates):
+                if constant or any(c < 0 and k not in self._single for k, c in terms.items()):
+                    read.place.refuse(
+                        f"index {rank} of '{read.tile.name}' is offset or runs backward in the "
+                        "tensor's own coordinates; check the local index against the slice"
+                    )
+                for number, coefficient in terms.items():
+                    columns[number][read.tile.name, rank] = coefficient
+        by_direction: dict[object, Dimension] = {}
+        # From the inside out: a dimension's innermost loop has its unit step, and its name.
+        for number in sorted(loops, key=lambda each: (each in self._single, -each)):
+            loop, column = loops[number], columns[number]
+            if not column and number not in self._single:
+                loop.place.refuse("no index depends on this loop, so it repeats the same work")
+            scale = math.gcd(*column.values())
+            direction = frozenset((key, value // scale) for key, value in column.items())
+            known = by_direction.get(direction)
+            if number in self._single and (known or not column or min(column.values()) < 0):
+                continue
+            if known is None:
+                name = re.sub(r"[\d_]+$", "", loop.name) or "d"
+                while any(name == other.name for other in self.all):
+                    name += "_"
+                known = by_direction[direction] = Dimension(name, column, in_band=bool(loop.band))
+                self.all.insert(0, known)
+            if number not in self._single:
+                self._add_outer_loop(known, number, loop, column)
+
+    def _add_outer_loop(
+        self, dimension: Dimension, number: int, loop: Loop, column: dict[tuple[str, int], int]
+    ) -> None:
+        key, coefficient = next(iter(column.items()))
+        tile, rest = divmod(coefficient, dimension.coefficients[key])
+        if dimension.loops and (rest or tile <= dimension.lengths[1] or dimension.in_band):
+            loop.place.refuse(
+                f"this loop and one inside it interleave or overlap along '{dimension.name}'; an "
+                "outer loop must step by whole tiles"
+            )
+        dimension.loops.insert(0, number)
+        dimension.lengths.insert(1, tile)
+        self.of_loop[number] = dimension
+
+    def _measure(self, dimension: Dimension, loops: dict[int, Loop]) -> None:
+        """Follows each loop's last iteration."""
+        last: dict[int, int] = {}
+        for number in dimension.loops:
+            counts = []
+            for left, terms in loops[number].room:
+                left += sum(c * last.get(k, 0) for k, c in terms.items())
+                counts.append(-(-left // -terms[number]))
+            last[number] = min(counts) - 1
+            if last[number] < 0:
+                loops[number].place.refuse("this loop is empty in the last tile around it")
+        tiles = dimension.lengths[1:]
+        dimension.lengths[0] = 1 + sum(t * last[k] for t, k in zip(tiles, last, strict=True))
+
+    def _check_loop(self, number: int, loop: Loop) -> None:
+        room = [_without(part, self._single) for part in loop.room]
+        bounds = []
+        for left, terms in room:
+            if not terms:
+                continue
+            inner = max(terms)
+            dimension = self.of_loop[inner]
+            depth = dimension.loops.index(inner) + 1
+            tile = dimension.lengths[depth]
+            # In the dimension's own units, whatever the range counts in.
+            own = {k: c * tile for k, c in terms.items()}
+            level = dimension.level_of(own, depth, -terms[inner])
+            if (
+                level is None
+                or terms[inner] > 0
+                or any(self.of_loop[k] is not dimension for k in terms)
+            ):
+                loop.place.refuse("this loop's bound is not the end of the tile around it")
+            limit = -(-left * tile // -terms[inner])
+            last = dimension.cases(depth)[level]
+            if last.offsets[0] >= limit:
+                loop.place.refuse(
+                    f"this loop stops short, and leaves out part of '{dimension.name}'"
+                )
+            bounds.append((level, limit))
+        if number in self._single:
+            return
+        dimension = self.of_loop[number]
+        depth = dimension.loops.index(number)
+        tile = dimension.lengths[depth + 1]
+        for level, length, offsets in dimension.cases(depth):
+            counts = (-(-(end - offsets[at - level]) // tile) for at, end in bounds if at >= level)
+            if -(-length // tile) not in counts:
+                loop.place.refuse(
+                    f"this loop runs past the end of a tile of '{dimension.name}'; clip it with min()"
+                )
+
+    def terms_of(self, tensor: str, rank: int) -> list[tuple[int, Dimension]]:
+        key = tensor, rank
+        return [(each.coefficients[key], each) for each in self.all if key in each.coefficients]
+
+    def check_slice(
+        self, tensor: str, rank: int, stripe: Stripe, position: int, exact: bool, place: Place
+    ) -> None:
+        """That a slice holds what the nodes below `position` touch and, if `exact`, nothing else."""
+        what = f"along rank {rank}, this slice of '{tensor}'"
+        terms = [(a, each, each.depth_at(position)) for a, each in self.terms_of(tensor, rank)]
+        first = {d.loops[i]: a * d.lengths[i + 1] for a, d, depth in terms for i in range(depth)}
+        if _without(stripe.first, self._single) != (0, first):
+            place.refuse(f"{what} does not start at the first element that its block uses")
+        if any(a % stripe.step for a, each, depth in terms if each.lengths[depth] > 1):
+            place.refuse(f"{what} skips elements that its block uses")
+
+        bounds = []
+        for end in stripe.ends:
+            size, own = _without(end, self._single)
+            own = {
+                k: c for k in own.keys() | first.keys() if (c := own.get(k, 0) - first.get(k, 0))
+            }
+            levels = [each.level_of(own, depth, a) for a, each, depth in terms]
+            known = [level for level in levels if level is not None]
+            if len(known) < len(levels) or own.keys() - first.keys():
+                place.refuse(f"{what} does not end where a tile ends")
+            if size <= sum(
+                a * (d.lengths[at] - 1) for (a, d, _), at in zip(terms, known, strict=True)
+            ):
+                place.refuse(f"{what} is smaller than what its block uses")
+            bounds.append((known, size))
+        if exact and not all(
+            _is_exact(terms, cases, bounds, stripe.step) for cases in _cases(terms, place)
+        ):
+            place.refuse(
+                f"{what} holds elements that its block does not use; trim it, or allocate it with "
+                "only_touched=True"
+            )
+
+
+Terms = list[tuple[int, Dimension, int]]
+
+
+def _cases(terms: Terms, place: Place) -> Iterator[tuple[Case, ...]]:
+    if math.prod(depth + 1 for _, _, depth in terms) > _MOST_CASES:
+        place.refuse("this slice has too many cases; allocate it with only_touched=True")
+    return itertools.product(*(each.cases(depth) for _, each, depth in terms))
+
+
+def _is_exact(
+    terms: Terms, cases: tuple[Case, ...], bounds: list[tuple[list[int], int]], step: int
+) -> bool:
+    scaled = [(term[0], case) for term, case in zip(terms, cases, strict=True)]
+    reach = 0
+    for a, length in sorted((a, case.length) for a, case in scaled if case.length > 1):
+        if a > reach + step:
+            return False
+        reach += a * (length - 1)
+    for levels, size in bounds:
+        placed = list(zip(scaled, levels, strict=True))
+        if all(at >= case.level for (_, case), at in placed):
+            size -= sum(a * case.offsets[at - case.level] for (a, case), at in placed)
+            if size <= reach + step:
+                return True
+    return False

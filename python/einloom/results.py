@@ -1,0 +1,105 @@
+"""What a design costs."""
+
+from __future__ import annotations
+
+import html
+import json
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from einloom import _core
+
+
+@dataclass(frozen=True)
+class Counts:
+    """One tensor in one memory. Counts are elements, and energy is in pJ."""
+
+    reads: int
+    writes: int
+    tile: int
+    reuse: float
+    energy: float
+
+
+@dataclass(frozen=True)
+class LayerResult:
+    """One layer's cost. An invalid mapping has only its `error` and `operations`."""
+
+    name: str
+    operations: int | None = None
+    compute_cycles: int | None = None
+    cycles: int | None = None
+    energy: float | None = None
+    utilisation: float | None = None
+    limited_by: str | None = None
+    error: str | None = None
+    levels: dict[str, dict[str, Counts]] = field(default_factory=dict, repr=False)
+    resources: dict[str, dict[str, Any]] = field(default_factory=dict, repr=False)
+
+
+def html_table(records: list[dict[str, Any]]) -> str:
+    """Records as a table for a notebook, without the columns that are empty."""
+
+    def cell(value: Any) -> str:
+        if isinstance(value, int | float):
+            return f"{value:,}" if isinstance(value, int) else f"{value:,.2f}"
+        return "" if value is None else html.escape(value)
+
+    keys = list(dict.fromkeys(key for row in records for key in row if row[key] is not None))
+    head = "".join(f"<th>{html.escape(key)}</th>" for key in keys)
+    rows = ["".join(f"<td>{cell(row.get(key))}</td>" for key in keys) for row in records]
+    return "<table>" + "".join(f"<tr>{row}</tr>" for row in [head, *rows]) + "</table>"
+
+
+class Result:
+    """The cost of a design. The figures are totals over the layers that have no error."""
+
+    def __init__(self, result: _core.Result) -> None:
+        self._result = result
+        data = json.loads(result.json())
+        for layer in data["layers"]:
+            for tensors in layer.get("levels", {}).values():
+                tensors.update((name, Counts(**counts)) for name, counts in tensors.items())
+        self.layers: list[LayerResult] = [LayerResult(**layer) for layer in data["layers"]]
+        self.operations: int = data["total"]["operations"]
+        self.compute_cycles: int = data["total"]["compute_cycles"]
+        self.cycles: int = data["total"]["cycles"]
+        self.energy: float = data["total"]["energy"]
+        self.notes: list[str] = data["notes"]
+
+    @property
+    def levels(self) -> dict[str, dict[str, Counts]]:
+        """The counts of the only layer, by memory and tensor."""
+        if len(self.layers) != 1:
+            raise AttributeError(f"there are {len(self.layers)} layers; use layers[i].levels")
+        return self.layers[0].levels
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        data: dict[str, Any] = json.loads(self._result.json())
+        return data
+
+    def to_records(self, details: bool = False) -> list[dict[str, Any]]:
+        """Rows for pandas.DataFrame: one for each layer or, with `details`, each tensor in it."""
+        if not details:
+            nested = ("levels", "resources")
+            return [{k: v for k, v in vars(x).items() if k not in nested} for x in self.layers]
+        return [
+            {"layer": layer.name, "memory": memory, "tensor": tensor, **asdict(counts)}
+            for layer in self.layers
+            for memory, tensors in layer.levels.items()
+            for tensor, counts in tensors.items()
+        ]
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Result) and self.layers == other.layers
+
+    def __repr__(self) -> str:
+        errors = [f"error: layer '{x.name}': {x.error}" for x in self.layers if x.error]
+        notes = [f"note: {note}" for note in self.notes]
+        return "\n".join([self._result.table(len(self.layers) == 1).rstrip(), *notes, *errors])
+
+    def _repr_html_(self) -> str:
+        details = html_table(self.to_records(details=True)) if len(self.layers) == 1 else ""
+        notes = "".join(f"<p>Note: {html.escape(note)}</p>" for note in self.notes)
+        return html_table(self.to_records()) + details + notes

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <nanobind/nanobind.h>
+
+#include <memory>
+#include <string>
+
+#include "formats/native/yaml.hpp"
+
+namespace einloom::bindings {
+
+namespace nb = nanobind;
+
+void bind_designs(nb::module_& module);
+void bind_batches(nb::module_& module);
+void bind_recording(nb::module_& module);
+
+/// Sets the Python exception that matches the C++ one being handled.
+void raise_current();
+
+/// Throws if Ctrl-C was pressed. The caller need not hold the interpreter's lock.
+void poll_signals();
+
+/// Dicts, lists and scalars as a YAML tree. A node's place is its path from `root`.
+std::shared_ptr<const yaml::Node> to_tree(nb::handle value, const std::string& root);
+
+}  // namespace einloom::bindings

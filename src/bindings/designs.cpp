@@ -1,0 +1,108 @@
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
+
+#include "api/evaluate.hpp"
+#include "api/load.hpp"
+#include "bindings/bindings.hpp"
+#include "formats/native/sections.hpp"
+#include "formats/native/writer.hpp"
+#include "formats/python/nest_writer.hpp"
+#include "formats/results/writers.hpp"
+
+namespace einloom::bindings {
+namespace {
+
+/// A source is a file's name, a dict, or a pair of a name and the text that it stands for.
+InputFile input_of(nb::handle source) {
+  if (nb::isinstance<nb::str>(source)) return open_input(nb::cast<std::string>(source));
+  if (nb::isinstance<nb::tuple>(source)) {
+    return make_input(nb::cast<std::string>(source[1]), nb::cast<std::string>(source[0]));
+  }
+  InputFile input = make_input("", "dict");
+  input.tree = to_tree(source, "");
+  return input;
+}
+
+Network load_sources(const nb::list& sources, const std::optional<std::string>& dataflow,
+                     std::optional<Count> pes) {
+  std::vector<InputFile> files;
+  for (const nb::handle source : sources) files.push_back(input_of(source));
+  return load(files, {dataflow, pes});
+}
+
+Design resolved(const Layer& layer) {
+  if (layer.error) throw Error(*layer.error);
+  Design design;
+  resolve(layer.workload, *layer.architecture, *layer.mapping, design);
+  return design;
+}
+
+Network with_mapping(const Network& network, const Mapping& mapping) {
+  Network changed = network;
+  const auto shared = std::make_shared<const Mapping>(mapping);
+  for (Layer& layer : changed.layers) {
+    if (!layer.architecture) continue;
+    layer.mapping = shared;
+    layer.error.reset();
+  }
+  return changed;
+}
+
+/// A name read from a file may not be UTF-8.
+nb::object decoded(const std::string& text) {
+  return nb::steal(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace"));
+}
+
+}  // namespace
+
+void bind_designs(nb::module_& module) {
+  using Unlocked = nb::call_guard<nb::gil_scoped_release>;
+  nb::class_<Mapping>(module, "Mapping",
+                      "A native mapping that has been read once, to be costed many times.")
+      .def("__init__", [](Mapping* self, nb::handle mapping) {
+        new (self) Mapping(native::read_mapping(*to_tree(mapping, "mapping")));
+      });
+
+  nb::class_<Result>(module, "Result")
+      .def("json", [](const Result& result) { return to_json(result); })
+      .def("table",
+           [](const Result& result, bool details) { return decoded(to_table(result, details)); });
+
+  nb::class_<Network>(module, "Network")
+      .def("names",
+           [](const Network& network) {
+             nb::list names;
+             for (const Layer& layer : network.layers) names.append(decoded(layer.name));
+             return names;
+           })
+      .def("layer",
+           [](const Network& network, std::size_t index) {
+             return Network{{network.layers.at(index)}, network.notes};
+           })
+      .def("with_mapping", with_mapping)
+      .def("validate", [](const Network& network) { resolved(network.layers.front()); })
+      .def("native",
+           [](const Network& network) {
+             const Layer& layer = network.layers.front();
+             return native::write_design(resolved(layer), layer.name);
+           })
+      .def("nest",
+           [](const Network& network) {
+             const Layer& layer = network.layers.front();
+             return python::write_nest(resolved(layer), layer.name);
+           })
+      .def("evaluate", [](const Network& network) { return evaluate(network, poll_signals); })
+      .def(
+          "simulate",
+          [](const Network& network, Count max_operations) {
+            return simulate(network, max_operations, poll_signals);
+          },
+          Unlocked());
+
+  module.def("load", load_sources, nb::arg("sources"), nb::arg("dataflow").none(),
+             nb::arg("pes").none());
+  module.attr("SIMULATION_LIMIT") = kDefaultSimulationLimit;
+}
+
+}  // namespace einloom::bindings
