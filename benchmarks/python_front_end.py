@@ -126,9 +126,7 @@ def time_batches(benchmarks: Path) -> None:
     for name, job in jobs.items():
         times = best_seconds(partial(job, 1), partial(job, None), repeats=5)
         one, every = (seconds / MAPPINGS * 1e6 for seconds in times)
-        print(
-            f"a batch of {name:9}: one thread {one:.2f} us, {one / native_time:.2f}x; all {every:.2f} us"
-        )
+        print(f"{name:9}: one thread {one:.2f} us, {one / native_time:.2f}x; all {every:.2f} us")
 
 
 def main() -> None:

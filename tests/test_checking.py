@@ -1,7 +1,7 @@
 import pytest
-from nests import run_source
 
 import einloom
+from nests import run_source
 
 NEST = """from einloom import MemoryLevel, Tensor
 A, B, Z = Tensor("A", 2), Tensor("B", (2, 4)), Tensor("Z", 4, is_output=True)

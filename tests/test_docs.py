@@ -14,22 +14,37 @@ def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
 
 
-def sessions():
+def shows(listing, printed):
+    """A line of three dots stands for any lines."""
+    lines = listing.splitlines()
+    return re.fullmatch(
+        "".join(r"(.*\n)*" if x == "..." else re.escape(x) + "\n" for x in lines), printed
+    )
+
+
+def commands():
     for page in PAGES:
         for block in blocks(page, "console"):
-            for session in block.split("$ einloom ")[1:]:
-                command, _, output = session.partition("\n")
+            for example in block.split("$ einloom ")[1:]:
+                command, _, output = example.partition("\n")
                 yield pytest.param(command, output, id=f"{page.name}: {command}")
 
 
-@pytest.mark.parametrize(("command", "output"), list(sessions()))
+@pytest.mark.parametrize(("command", "output"), list(commands()))
 def test_commands_print_what_the_page_shows(program, command, output):
     (program.folder / "examples").symlink_to(ROOT / "examples")
     done = program.run(*shlex.split(command))
-    pattern = "".join(
-        r"(.*\n)*" if line == "..." else re.escape(line) + "\n" for line in output.splitlines()
-    )
-    assert re.fullmatch(pattern, done.stdout), done.stdout
+    assert shows(output, done.stdout), done.stdout
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_python_prints_what_the_page_shows(page, capsys, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    namespace = {}
+    for code, output in zip(blocks(page, "python"), blocks(page, "text"), strict=True):
+        exec(compile(code, "example.py", "exec"), namespace)
+        printed = capsys.readouterr().out
+        assert shows(output, printed), printed
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -1,7 +1,7 @@
 import pytest
-from nests import run_source
 
 import einloom
+from nests import run_source
 
 NEST = """import itertools, math, random, types
 from einloom import MemoryLevel, Tensor

@@ -7,9 +7,9 @@ import re
 import numpy as np
 from hypothesis import given, note
 from hypothesis import strategies as st
-from nests import designs, run_source
 
 import einloom
+from nests import designs, run_source
 
 
 def assert_recorded_equals(result, namespace):

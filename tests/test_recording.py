@@ -1,3 +1,6 @@
+import re
+import textwrap
+
 import numpy as np
 import pytest
 
@@ -17,6 +20,16 @@ def GLB():
 
 def vector_times_matrix(K=2, N=2):
     return Tensor("A", shape=(K)), Tensor("B", shape=(K, N)), Tensor("Z", (N), is_output=True)
+
+
+def test_the_lectures_listings_run_as_printed(shared):
+    text = (shared / "lectures/loop-nest-mappings.txt").read_text()
+    listings = re.findall(r"```\n(.*?)```", text, re.DOTALL)
+    namespace = {"Tensor": Tensor, "MemoryLevel": MemoryLevel, "N1": 1, "N0": 2}
+    for listing in listings:
+        exec(textwrap.dedent(re.sub(r"(?m)^\d+ ?(?: (?=[KNABZ#] ))?", "", listing)), namespace)
+    assert len(listings) == 8
+    assert namespace["GLB"].usage["Z"] == 2
 
 
 def test_dram_only(DRAM):

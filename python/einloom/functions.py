@@ -10,6 +10,8 @@ from einloom.errors import InputError, NestError
 
 
 class Function:
+    """A function of elements, known to the checker and the lifter by its name."""
+
     def __init__(self, name: str, compute: Callable[..., Any] | None) -> None:
         self.name = name
         self._compute = compute or self._undefined

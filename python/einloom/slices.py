@@ -13,6 +13,8 @@ class Sliceable(Protocol):
     def name(self) -> str: ...
     @property
     def shape(self) -> tuple[Any, ...]: ...
+    @property
+    def steps(self) -> tuple[int, ...]: ...
     def __getitem__(self, key: Any, /) -> Any: ...
     def __setitem__(self, key: Any, value: Any, /) -> None: ...
 
@@ -27,12 +29,12 @@ class Slice:
     def __init__(self, tile: Sliceable, key: Any) -> None:
         self.tile = tile
         self.given = as_tuple(key)
-        spare = len(tile.shape) - sum(index is not ... for index in self.given)
-        if spare < 0:
-            raise TileIndexError(
-                f"'{tile.name}' has {len(tile.shape)} ranks, but {len(self.given)} indices are given"
-            )
-        at = next((i for i, index in enumerate(self.given) if index is ...), len(self.given))
+        self._ranks = len(tile.steps)
+        dots = [i for i, index in enumerate(self.given) if index is ...]
+        spare = self._ranks - len(self.given) + len(dots)
+        if spare < 0 or len(dots) > 1:
+            raise TileIndexError(f"'{tile.name}' has {self._ranks} ranks, unlike this index")
+        at = dots[0] if dots else len(self.given)
         self.indices = self.given[:at] + (slice(None),) * spare + self.given[at + 1 :]
 
     def stripes(self) -> list[tuple[int, int, int]]:
@@ -68,7 +70,7 @@ class Slice:
     def refuse(self, *_: object) -> NoReturn:
         raise NestError(
             f"this is a part of '{self.tile.name}', which can only be allocated; an element needs "
-            f"a whole number for each of its {len(self.tile.shape)} ranks, also those of size 1"
+            f"a whole number for each of its {self._ranks} ranks, also those of size 1"
         )
 
     __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = refuse

@@ -32,7 +32,9 @@ void Ports::visit_instances(int level, int cut, PortLoad& busiest) {
     for (const Factor& factor : traffic_.factors(keep.tensor)) {
       if (factor.kind != Factor::Kind::kWindow || !has(factor.dimensions, self.dimension)) continue;
       in_window = true;
-      if (keep.level == level && keep.retain && traffic_.selection(keep).forwarding != 0) {
+      const Selection siblings = traffic_.selection(keep);
+      if (keep.level == level && keep.retain && siblings.forwarding != 0 &&
+          has(siblings.forwarding | siblings.sharing, self.fanout)) {
         reach = std::max(reach, halo(design_, factor, self));
       }
     }

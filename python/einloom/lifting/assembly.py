@@ -9,7 +9,7 @@ from decimal import Decimal
 from typing import Any
 
 from einloom.levels import Compute, Fanout, Level
-from einloom.lifting.dimensions import Dimension, Dimensions
+from einloom.lifting.dimensions import Dimensions
 from einloom.lifting.symbols import Place
 from einloom.lifting.tracer import BandCut, Keep, Loop, Tracer
 from einloom.lifting.values import Expression, Read
@@ -58,6 +58,10 @@ class Assembly:
         self._dimensions = Dimensions(loops, list(self._accesses.values()))
         for dimension in self._dimensions.all:
             dimension.name = _checked_name(renamed.get(dimension.name, dimension.name), start)
+        self._ranks = {
+            name: [self._dimensions.terms_of(name, i) for i in range(len(read.coordinates))]
+            for name, read in self._accesses.items()
+        }
         self._check_output()
         self.places: list[Place] = []  # For each node of the mapping.
 
@@ -82,20 +86,19 @@ class Assembly:
 
     def _check_output(self) -> None:
         name, place = self._target.tile.name, self._target.place
-        for rank in range(len(self._target.coordinates)):
-            if [a for a, _ in self._dimensions.terms_of(name, rank)] not in ([], [1]):
+        for rank, terms in enumerate(self._ranks[name]):
+            if [a for a, _ in terms] not in ([], [1]):
                 place.refuse(f"index {rank} of the output '{name}' is not one plain dimension")
         for dimension in self._dimensions.all:
             summed = dimension.loops and all(key[0] != name for key in dimension.coefficients)
             if summed and self._assignment == "=":
                 place.refuse(f"'=' overwrites the output for each '{dimension.name}'; use '+='")
 
-    def _terms(self, read: Read) -> list[list[tuple[int, Dimension]]]:
-        return [self._dimensions.terms_of(read.tile.name, i) for i in range(len(read.coordinates))]
-
     def _text(self, value: Any) -> str:
         if isinstance(value, Read):
-            ranks = ("+".join(f"{a}*{d.name}" for a, d in x) for x in self._terms(value) if x)
+            ranks = (
+                "+".join(f"{a}*{d.name}" for a, d in x) for x in self._ranks[value.tile.name] if x
+            )
             return f"{_checked_name(value.tile.name, value.place)}[{','.join(ranks)}]"
         if not isinstance(value, Expression):
             return f"({Decimal(str(float(value))).normalize():f})"
@@ -153,7 +156,7 @@ class Assembly:
         name = keep.tile.name
         if name not in self._accesses:
             keep.place.refuse(f"'{name}' is allocated but the statement does not use it")
-        ranks = self._terms(self._accesses[name])
+        ranks = self._ranks[name]
         open_ranks = [d for x in ranks for _, d in x if d.lengths[d.depth_at(position)] > 1]
         ragged_box = len(set(open_ranks)) < len(open_ranks) or any(d.in_band for d in open_ranks)
         if ragged_box and not keep.is_first and not keep.only_touched:
@@ -169,8 +172,8 @@ class Assembly:
     def architecture(self, listed: Sequence[Level] | None) -> dict[str, Any]:
         used: dict[Level, Place] = {}
         for node in self._nodes:
-            if level := node.level if isinstance(node, Keep) else node.fanout:
-                used.setdefault(level, node.place)
+            if own := node.level if isinstance(node, Keep) else node.fanout:
+                used.setdefault(own, node.place)
         levels = self._ordered(used) if listed is None else list(listed)
         for level, place in used.items():
             if level not in levels:

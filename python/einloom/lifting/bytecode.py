@@ -136,8 +136,8 @@ class _Inspector:
             if reason:
                 Place(code.co_filename, line).refuse(
                     f"{reason} could make one iteration differ from another; "
-                    "a loop must be a `for` directly over a range, and what else the nest needs must "
-                    "be worked out before its loops"
+                    "a loop must be a `for` directly over a range, and what else the nest needs "
+                    "must be worked out before its loops"
                 )
 
     def _check_whole(self, code: types.CodeType, names: Mapping[str, Any]) -> None:

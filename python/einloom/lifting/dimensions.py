@@ -6,14 +6,14 @@ innermost full-length range around it ends, so it is enough to test one range fo
 
 from __future__ import annotations
 
+import bisect
 import itertools
 import math
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from einloom.lifting.symbols import Affine, Place
+from einloom.lifting.symbols import Affine, Place, plus
 from einloom.lifting.tracer import Loop
 from einloom.lifting.values import Read, Stripe
 
@@ -21,7 +21,7 @@ _MOST_CASES = 100_000
 
 
 class Case(NamedTuple):
-    """The last range, at some depth, within a full tile of the `level`-th loop (0 for the whole)."""
+    """The last range at some depth in a full tile of the `level`-th loop (0 for the whole)."""
 
     level: int
     length: int
@@ -37,26 +37,36 @@ class Dimension:
     )  # Those with several iterations, outermost first.
     lengths: list[int] = field(default_factory=lambda: [1])  # Its size, then each loop's tile.
     in_band: bool = False
+    _cases: dict[int, list[Case]] = field(default_factory=dict)
 
     def depth_at(self, position: int) -> int:
-        return sum(loop < position for loop in self.loops)
+        return bisect.bisect_left(self.loops, position)
+
+    def last_range(self, level: int, depth: int) -> Case:
+        length, lengths = self.lengths[level], []
+        for tile in self.lengths[level + 1 : depth + 1]:
+            lengths.append(length)
+            length = (length - 1) % tile + 1
+        return Case(level, length, [each - length for each in lengths] + [0])
 
     def cases(self, depth: int) -> list[Case]:
-        cases = []
-        for level in range(depth + 1):
-            length, lengths = self.lengths[level], []
-            for tile in self.lengths[level + 1 : depth + 1]:
-                lengths.append(length)
-                length = (length - 1) % tile + 1
-            cases.append(Case(level, length, [each - length for each in lengths] + [0]))
-        return cases
+        """A full range at this depth, and the short ones."""
+        if depth not in self._cases:
+            outer = (self.last_range(level, depth) for level in range(depth))
+            full = Case(depth, self.lengths[depth], [0])
+            self._cases[depth] = [full, *(case for case in outer if case.length < full.length)]
+        return self._cases[depth]
 
     def level_of(self, terms: dict[int, int], depth: int, scale: int) -> int | None:
-        """The level whose tile `terms` give the position in, negated and scaled, if there is one."""
+        """The level in whose tile `terms` are the position, negated and scaled, if any."""
         level = depth
         while level and terms.get(self.loops[level - 1]) == -scale * self.lengths[level]:
             level -= 1
-        return None if any(loop in terms for loop in self.loops[:level]) else level
+        return level if terms.keys().isdisjoint(self.loops[:level]) else None
+
+
+# A coefficient, its dimension, and how many of its loops lie above; by rising coefficient.
+Terms = list[tuple[int, Dimension, int]]
 
 
 def _without(part: Affine, single: set[int]) -> Affine:
@@ -75,9 +85,11 @@ class Dimensions:
             if count == 1 and not loop.band:
                 self._single.add(number)
         self._group(loops, accesses)
+        self._terms: dict[tuple[str, int], list[tuple[int, Dimension]]] = {}
         for dimension in self.all:
-            if dimension.loops:
-                self._measure(dimension, loops)
+            self._measure(dimension, loops)
+            for key, a in dimension.coefficients.items():
+                bisect.insort(self._terms.setdefault(key, []), (a, dimension), key=lambda x: x[0])
         for number, loop in loops.items():
             if not loop.band:
                 self._check_loop(number, loop)
@@ -161,8 +173,7 @@ class Dimensions:
             ):
                 loop.place.refuse("this loop's bound is not the end of the tile around it")
             limit = -(-left * tile // -terms[inner])
-            last = dimension.cases(depth)[level]
-            if last.offsets[0] >= limit:
+            if dimension.last_range(level, depth).offsets[0] >= limit:
                 loop.place.refuse(
                     f"this loop stops short, and leaves out part of '{dimension.name}'"
                 )
@@ -176,71 +187,74 @@ class Dimensions:
             counts = (-(-(end - offsets[at - level]) // tile) for at, end in bounds if at >= level)
             if -(-length // tile) not in counts:
                 loop.place.refuse(
-                    f"this loop runs past the end of a tile of '{dimension.name}'; clip it with min()"
+                    f"this loop runs past a tile of '{dimension.name}'; clip it with min()"
                 )
 
     def terms_of(self, tensor: str, rank: int) -> list[tuple[int, Dimension]]:
-        key = tensor, rank
-        return [(each.coefficients[key], each) for each in self.all if key in each.coefficients]
+        return self._terms.get((tensor, rank), [])
 
     def check_slice(
         self, tensor: str, rank: int, stripe: Stripe, position: int, exact: bool, place: Place
     ) -> None:
-        """That a slice holds what the nodes below `position` touch and, if `exact`, nothing else."""
-        what = f"along rank {rank}, this slice of '{tensor}'"
+        """That a slice holds what the nodes below `position` touch and, if `exact`, no more."""
         terms = [(a, each, each.depth_at(position)) for a, each in self.terms_of(tensor, rank)]
-        first = {d.loops[i]: a * d.lengths[i + 1] for a, d, depth in terms for i in range(depth)}
-        if _without(stripe.first, self._single) != (0, first):
-            place.refuse(f"{what} does not start at the first element that its block uses")
-        if any(a % stripe.step for a, each, depth in terms if each.lengths[depth] > 1):
-            place.refuse(f"{what} skips elements that its block uses")
+        if fault := self._slice_fault(terms, stripe, exact):
+            place.refuse(f"along rank {rank}, this slice of '{tensor}' {fault}")
+
+    def _slice_fault(self, terms: Terms, stripe: Stripe, exact: bool) -> str | None:
+        first = {}
+        for a, each, depth in terms:
+            if a % stripe.step and each.lengths[depth] > 1:
+                return "skips elements that its block uses"
+            for i in range(depth):
+                first[each.loops[i]] = a * each.lengths[i + 1]
+        start = 0, first
+        if _without(stripe.first, self._single) != start:
+            return "does not start at the first element that its block uses"
 
         bounds = []
         for end in stripe.ends:
-            size, own = _without(end, self._single)
-            own = {
-                k: c for k in own.keys() | first.keys() if (c := own.get(k, 0) - first.get(k, 0))
-            }
-            levels = [each.level_of(own, depth, a) for a, each, depth in terms]
-            known = [level for level in levels if level is not None]
-            if len(known) < len(levels) or own.keys() - first.keys():
-                place.refuse(f"{what} does not end where a tile ends")
-            if size <= sum(
-                a * (d.lengths[at] - 1) for (a, d, _), at in zip(terms, known, strict=True)
-            ):
-                place.refuse(f"{what} is smaller than what its block uses")
-            bounds.append((known, size))
-        if exact and not all(
-            _is_exact(terms, cases, bounds, stripe.step) for cases in _cases(terms, place)
-        ):
-            place.refuse(
-                f"{what} holds elements that its block does not use; trim it, or allocate it with "
-                "only_touched=True"
-            )
-
-
-Terms = list[tuple[int, Dimension, int]]
-
-
-def _cases(terms: Terms, place: Place) -> Iterator[tuple[Case, ...]]:
-    if math.prod(depth + 1 for _, _, depth in terms) > _MOST_CASES:
-        place.refuse("this slice has too many cases; allocate it with only_touched=True")
-    return itertools.product(*(each.cases(depth) for _, each, depth in terms))
+            size, own = plus(_without(end, self._single), start, -1)
+            levels, reach = [], 0
+            for a, each, depth in terms:
+                level = each.level_of(own, depth, a) if own else depth
+                if level is None:
+                    break
+                levels.append(level)
+                reach += a * (each.lengths[level] - 1)
+            if len(levels) < len(terms) or not own.keys() <= first.keys():
+                return "does not end where a tile ends"
+            if size <= reach:
+                return "is smaller than what its block uses"
+            bounds.append((levels, size))
+        if not exact:
+            return None
+        cases = [each.cases(depth) for _, each, depth in terms]
+        if math.prod(map(len, cases)) > _MOST_CASES:
+            return "has too many cases; allocate it with only_touched=True"
+        for combination in itertools.product(*cases):
+            if not _is_exact(terms, combination, bounds, stripe.step):
+                return (
+                    "holds elements that its block does not use; trim it, or allocate it with "
+                    "only_touched=True"
+                )
+        return None
 
 
 def _is_exact(
     terms: Terms, cases: tuple[Case, ...], bounds: list[tuple[list[int], int]], step: int
 ) -> bool:
-    scaled = [(term[0], case) for term, case in zip(terms, cases, strict=True)]
     reach = 0
-    for a, length in sorted((a, case.length) for a, case in scaled if case.length > 1):
-        if a > reach + step:
+    for i, case in enumerate(cases):
+        if case.length > 1 and terms[i][0] > reach + step:
             return False
-        reach += a * (length - 1)
-    for levels, size in bounds:
-        placed = list(zip(scaled, levels, strict=True))
-        if all(at >= case.level for (_, case), at in placed):
-            size -= sum(a * case.offsets[at - case.level] for (a, case), at in placed)
+        reach += terms[i][0] * (case.length - 1)
+    for levels, size in reversed(bounds):
+        for i, case in enumerate(cases):
+            if levels[i] < case.level:
+                break
+            size -= terms[i][0] * case.offsets[levels[i] - case.level]
+        else:
             if size <= reach + step:
                 return True
     return False

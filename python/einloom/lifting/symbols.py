@@ -71,14 +71,17 @@ class Unknown:
     def _branch(self, *_: object) -> NoReturn:
         here().refuse(f"a condition on this differs between iterations; {self._advice}")
 
-    def _compute(self, *_: object) -> NoReturn:
+    def _compute(self, other: Any) -> Any:
         here().refuse(
             "an index must be a sum of loop variables with constant factors, and a bound may "
             "also use min() and //"
         )
 
+    def _convert(self) -> Any:
+        return self._compute(None)
+
     __bool__ = __lt__ = __le__ = __gt__ = __ge__ = __eq__ = __ne__ = _branch
-    __index__ = __int__ = __float__ = __hash__ = __abs__ = __neg__ = _compute
+    __index__ = __int__ = __float__ = __hash__ = __abs__ = __neg__ = _convert
     __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = _compute
     __floordiv__ = __rfloordiv__ = __truediv__ = __rtruediv__ = __mod__ = __rmod__ = _compute
     __divmod__ = __pow__ = __rpow__ = __lshift__ = __rshift__ = __and__ = __xor__ = _compute
@@ -96,6 +99,8 @@ class Index(Unknown):
         return self.parts[0]
 
     def __add__(self, other: Any) -> Any:
+        if type(other) is int:
+            return Index([(constant + other, terms) for constant, terms in self.parts])
         others = index(other).parts
         return Index(least([plus(a, b) for a in self.parts for b in others]))
 
@@ -117,7 +122,7 @@ class Index(Unknown):
     def __floordiv__(self, other: Any) -> Any:
         divisor = operator.index(other)
         if divisor < 1:
-            self._compute()
+            self._convert()
         if all(c % divisor == 0 for _, terms in self.parts for c in terms.values()):
             return Index(
                 [(a // divisor, {k: c // divisor for k, c in t.items()}) for a, t in self.parts]
@@ -130,8 +135,11 @@ class Index(Unknown):
     def __repr__(self) -> str:
         return "<an index that differs between iterations>"
 
-    __radd__ = __add__
-    __rmul__ = __mul__
+    def __radd__(self, other: Any) -> Any:
+        return self + other
+
+    def __rmul__(self, other: Any) -> Any:
+        return self * other
 
 
 class Quotient(Unknown):
@@ -146,7 +154,8 @@ class Quotient(Unknown):
     def __neg__(self) -> Any:
         return (self.divisor - 1 - self.dividend) // self.divisor
 
-    __radd__ = __add__
+    def __radd__(self, other: Any) -> Any:
+        return self + other
 
 
 class _Ratio(Unknown):

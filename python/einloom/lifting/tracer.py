@@ -33,7 +33,7 @@ from einloom.tensors import Tensor
 
 @dataclass
 class Loop:
-    """Its variable, numbered by its place in the nest, runs while every one of `room` is above 0."""
+    """Its variable, numbered by its place in the nest, runs while all of `room` are above 0."""
 
     place: Place
     name: str

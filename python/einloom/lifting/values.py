@@ -16,6 +16,9 @@ if TYPE_CHECKING:
     from einloom.lifting.tracer import Tracer
 
 
+_PARTIAL = {slice, type(...)}
+
+
 class Stripe(NamedTuple):
     """In the tensor's coordinates: from `first`, by `step`, to the least of `ends`."""
 
@@ -120,12 +123,10 @@ class Tile:
 
     @property
     def steps(self) -> tuple[int, ...]:
-        return tuple(stripe.step for stripe in self.stripes)
+        return tuple([stripe.step for stripe in self.stripes])
 
     def _is_element(self, key: tuple[Any, ...]) -> bool:
-        return len(key) == len(self.stripes) and not any(
-            isinstance(each, slice) or each is ... for each in key
-        )
+        return len(key) == len(self.stripes) and _PARTIAL.isdisjoint(map(type, key))
 
     def __getitem__(self, key: Any) -> Read | Slice:
         key = as_tuple(key)
