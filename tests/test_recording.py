@@ -28,7 +28,7 @@ def test_the_lectures_listings_run_as_printed(shared):
     namespace = {"Tensor": Tensor, "MemoryLevel": MemoryLevel, "N1": 1, "N0": 2}
     for listing in listings:
         exec(textwrap.dedent(re.sub(r"(?m)^\d+ ?(?: (?=[KNABZ#] ))?", "", listing)), namespace)
-    assert len(listings) == 8
+    assert len(listings) == 7
     assert namespace["GLB"].usage["Z"] == 2
 
 

@@ -70,7 +70,7 @@ PyObject* get_item(PyObject* self, PyObject* key) {
 }
 
 void store_number(OpenTile& open, Count address, PyObject* number) {
-  if (open.numbers.size() == 0) {
+  if (PyList_GET_SIZE(open.numbers.ptr()) == 0) {
     if (number == nullptr) return;
     Count size = 1;
     for (const Count extent : open.tile->tensor()->shape) size *= extent;

@@ -172,7 +172,7 @@ nb::object call_function(const std::string& name, nb::handle compute, const nb::
     if (known) numbers.append(nb::handle(number));
   }
   nb::object number;
-  if (known && numbers.size() > 0) number = skips_blanks ? compute(numbers) : compute(*numbers);
+  if (known && PyList_GET_SIZE(numbers.ptr()) > 0) number = skips_blanks ? compute(numbers) : compute(*numbers);
   return nb::steal(derive(number, traced, [&](Session& active) {
     std::vector<int> nodes;
     for (const nb::handle argument : arguments) nodes.push_back(node_of(argument.ptr(), active));
