@@ -7,6 +7,7 @@ FORMS = [
     ("Z[m,n] += A[m,k] * B[k,n]", "mnk", None),
     ("Z[i,j] += A[i,k,l] * B[k,j] - C[l,j] / 2", "ijkl", None),
     ("Z[m] max= f(A[m,k], B[k], C[]) * B[k]", "mk", None),
+    ("Z[p] += A[p+r+s]", "prs", None),
     ("Z[] += A[i,i]", "i", None),
     ("Z[k,p] += A[c,p+r] * B[k,c,r]", "kcpr", "p+r"),
     ("Z[p,q] += A[2*p+r,q+2*s] * B[r,s]", "pqrs", "2*p+r"),
@@ -18,10 +19,19 @@ FORMS = [
 def designs(draw, retain):
     einsum, dimensions, index = draw(st.sampled_from(FORMS))
     tensors = [name for name in "ABCZ" if name + "[" in einsum]
-    sizes = {name: draw(st.integers(1, 7)) for name in dimensions}
+    # A dimension of size 1 that indexes just what another does leaves no trace in a nest.
+    least = 2 if "r+s" in einsum else 1
+    sizes = {name: draw(st.integers(least, 7)) for name in dimensions}
     targets = [*dimensions, index] if index and draw(st.booleans()) else list(dimensions)
     cut = st.tuples(st.sampled_from(targets), st.integers(1, 4))
-    levels = [{"memory": "DRAM", "energy": 9, "bandwidth": 0.5}]
+    levels = [
+        {
+            "memory": "DRAM",
+            "energy": 9,
+            "bandwidth": 0.5,
+            "capacity": draw(st.sampled_from([None, "1 MB"])),
+        }
+    ]
     nest = [{"keep": tensors, "in": "DRAM"}]
     for depth in range(draw(st.integers(0, 4))):
         name = f"L{depth}"

@@ -28,6 +28,7 @@ def verdict_of(source, einsum=EINSUM):
         "tile[n0] -= -a[1 - k] * b[1 - k, 2 * n1 + n0]",
         "tile[n0] = (tile[n0] if k else 0) + a[k] * b[k, 2 * n1 + n0]",
         "tile[n0] = sum(a[j] * b[j, 2 * n1 + n0] for j in range(2)) if k else 0",
+        "globals()['s'] = tile[n0] = (s if k else 0) + a[k] * b[k, 2 * n1 + n0]",
     ],
 )
 def test_other_ways_to_write_it_are_right(statement):
@@ -62,6 +63,12 @@ def test_a_mistake_has_its_line_and_coordinates(old, new, report):
     verdict = verdict_of(NEST.replace(old, new))
     assert not verdict
     assert repr(verdict) == report
+
+
+def test_allocating_the_whole_output_again_loses_it():
+    source = NEST.replace("z[2 * n1 : 2 * n1 + 2]", "Z").replace("tile[n0]", "tile[2 * n1 + n0]")
+    (problem,) = verdict_of(source).problems
+    assert (problem.kind, problem.line) == ("overwritten", 10)
 
 
 def test_an_intermediate_must_be_complete_before_it_is_used():

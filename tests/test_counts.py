@@ -108,6 +108,12 @@ def test_a_cut_index_keeps_inputs_stationary(program, root):
     assert layer["levels"]["RF"]["I"]["writes"] == 8
 
 
+def test_an_idle_instance_with_no_held_input_forwards_nothing(cost):
+    nest = [keep("GLB"), loop("p", 3), spread("r"), loop("p+r", 2), spread("p"), loop("p+r")]
+    held = sliding({"size": 8, "forward": True}, nest=[*nest, keep("RF")], sizes={"p": 10, "r": 4})
+    assert cost(held)["levels"]["GLB"]["I"]["reads"] == 31
+
+
 def test_huge_windows_and_arrays_need_no_enumeration(program):
     outputs, pes = 10**15 + 7, 10**9
     nest = [keep("GLB"), loop("p", pes), spread("p"), loop("r"), keep("RF")]

@@ -74,6 +74,7 @@ def test_other_ways_to_write_it_lift_alike(old, new):
         (STATEMENT, f"try: bool(k){INDENT}except Exception: {STATEMENT}", 14, "condition"),
         ("a[k]", "a[k + next(counter)]", 14, "'next'"),
         ("a[k]", "a[noisy(k)]", 18, "'random'"),
+        (STATEMENT, f"if not K: i = 0{INDENT}tile[n0] += a[k + i] * b[k, n]; i = -1", 15, "'i' is"),
         ("a[k]", "a[k % 2]", 14, "sum of loop variables"),
         ("a[k]", "a[K - 1 - k]", 14, "backward"),
         ("a[k]", "a[k] * a[k]", 14, "read twice"),
@@ -96,6 +97,19 @@ def test_a_nest_with_no_equal_tree_is_refused_at_its_line(old, new, line, reason
         lift(old, new)
     assert reason in str(refusal.value)
     assert str(refusal.value).startswith(f"nest.py:{line}: cannot lift: ")
+
+
+@pytest.mark.parametrize(("names", "reason"), [({"n": "k"}, "same name"), ({"z": "y"}, "no dim")])
+def test_renaming_cannot_change_the_einsum(names, reason):
+    with pytest.raises(einloom.LiftError, match=reason):
+        einloom.lift(einloom.annotate(dimensions=names)(run_source(NEST)["nest"]))
+
+
+def test_a_whole_tensor_with_unread_elements_is_refused_where_room_matters():
+    strided = NEST.replace('"A", K', '"A", 2 * K').replace("a[k]", "a[2 * k]")
+    assert einloom.evaluate(run_source(strided)["nest"]).levels["DRAM"]["A"].tile == 6
+    with pytest.raises(einloom.LiftError, match="only_touched"):
+        einloom.lift(run_source(strided.replace('"DRAM")', '"DRAM", capacity=80)'))["nest"])
 
 
 def test_any_size_answers_at_once():

@@ -1,4 +1,5 @@
 import os
+import pickle
 import signal
 import subprocess
 import sys
@@ -97,6 +98,14 @@ def test_batches_equal_single_evaluations(path, threads):
             assert layer.error or (row["cycles"], row["energy"]) == (layer.cycles, layer.energy)
     with pytest.raises(einloom.InputError, match=r"mappings\[1200\]: .*unknown key 'nets'"):
         einloom.evaluate_many(design, [*mappings, {"nets": []}], threads=threads)
+
+
+def test_designs_and_results_can_be_pickled(path):
+    mapping = einloom.Mapping({"nest": [{"keep": ["I", "W", "O"], "in": "DRAM"}]})
+    design = einloom.load(path)[0].with_mapping(mapping)
+    result = design.evaluate()
+    assert pickle.loads(pickle.dumps(design)).evaluate() == result
+    assert repr(pickle.loads(pickle.dumps(result))) == repr(result)
 
 
 def test_ctrl_c_ends_a_simulation():

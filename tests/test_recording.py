@@ -44,7 +44,7 @@ def test_dram_only(DRAM):
     assert get_actual_throughput(2, 1, DRAM, 4) == 4 / 7
     assert get_actual_throughput(100, 2, DRAM, 4) == 2
     DRAM.reset()
-    assert DRAM.reads.total() == DRAM.usage.total() == 0
+    assert DRAM.reads == DRAM.usage == {}
 
 
 def test_one_output_in_a_buffer(DRAM):
@@ -168,3 +168,31 @@ def test_mistakes_raise_clear_exceptions(DRAM):
                 z[0] += a[k]
     with pytest.raises(einloom.InputError, match="did you mean 'latency'"):
         MemoryLevel("M", latncy=2)
+
+
+@pytest.mark.parametrize(
+    "taps",
+    [lambda p: [0, 1, 2], lambda p: range(3), lambda p: (r for r in range(3))],
+    ids=["list", "range", "generator"],
+)
+def test_lockstep_does_not_depend_on_how_a_loop_is_spelt(GLB, taps):
+    spread = Fanout("PEs", 4).parallel(4)
+    with GLB.allocate(Tensor("I", 6)) as i, GLB.allocate(Tensor("W", 3)) as w:
+        for _ in range(2):
+            for p in spread:
+                assert isinstance(range(3), range) and range(3) == range(3)
+                if p % 2:
+                    for r in taps(p):
+                        i[p + r] * w[r]
+                else:
+                    for r in taps(p):
+                        w[r] * i[p + r]
+    assert GLB.reads == {"I": 24, "W": 6}
+
+
+def test_an_empty_output_is_no_operand(GLB):
+    with GLB.allocate(Tensor("A", data=[2])) as a, GLB.allocate(Tensor("Z", 1, True)) as z:
+        with pytest.raises(einloom.NestError, match="before it has a value"):
+            z[0] *= a[0]
+        with pytest.raises(einloom.NestError, match="before it has a value"):
+            max(z[0], a[0])

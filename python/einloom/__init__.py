@@ -1,10 +1,10 @@
 """The exact cost of a tensor workload on an accelerator."""
 
-from einloom._core import Mapping, Tile, Value, __version__
+from einloom._core import Tile, Value, __version__
 from einloom.bands import Band
 from einloom.batches import Batch, evaluate_many, evaluate_tiles
 from einloom.checks import Problem, Verdict, check, checking
-from einloom.designs import Design, load
+from einloom.designs import Design, Mapping, load
 from einloom.directives import Cluster, Layer, SpatialMap, Sz, TemporalMap
 from einloom.errors import (
     CapacityError,

@@ -47,10 +47,10 @@ class Band:
 
     def _points(self) -> Iterator[tuple[int, int]]:
         inputs, filters = self._range("inputs"), self._ranges["filters"]
-        for output in _in_step(enumerate(self._ranges["outputs"]), 0):
+        for output in _in_step(enumerate(self._ranges["outputs"])):
             base = self.stride * output
             taps = _overlap(filters, range(inputs.start - base, inputs.stop - base))
-            for tap in _in_step(enumerate(taps), 1):
+            for tap in _in_step(enumerate(taps)):
                 yield output, tap
 
     def _range(self, part: Part) -> range:
@@ -75,8 +75,8 @@ def _overlap(a: range, b: range) -> range:
     return range(max(a.start, b.start), min(a.stop, b.stop))
 
 
-def _in_step(items: Iterable[tuple[int, loops.T]], site: int) -> Iterator[loops.T]:
-    return loops.lockstep(items, site) if _core.in_parallel() else (item for _, item in items)
+def _in_step(items: Iterable[tuple[int, loops.T]]) -> Iterator[loops.T]:
+    return loops.lockstep(items) if _core.in_parallel() else (item for _, item in items)
 
 
 @dataclass(frozen=True)
@@ -102,4 +102,4 @@ class Bands:
     def __iter__(self) -> Iterator[Band]:
         if active := loops.tracer.get():
             return active.cut_band(self, None, sys._getframe(1))
-        return _in_step(self.numbered(), loops.site_of_caller())
+        return _in_step(self.numbered())

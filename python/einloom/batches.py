@@ -52,6 +52,12 @@ class Batch:
         return f"<Batch of {len(self)} mappings, {len(self.errors)} with errors>"
 
 
+def _layer_of(design: Design) -> _core.Network:
+    if not isinstance(design, Design):
+        raise TypeError(f"expected a Design, which load() makes, not {type(design).__name__}")
+    return design._only_layer()
+
+
 def _score(
     count: int, threads: int | None, score_part: Callable[[_core.Columns, int, int], dict[int, str]]
 ) -> Batch:
@@ -86,7 +92,7 @@ def evaluate_many(
     threads: int | None = None,
 ) -> Batch:
     """Costs native mappings of a one-layer design, on all cores and without the GIL."""
-    network, given = design._only_layer(), tuple(mappings)
+    network, given = _layer_of(design), tuple(mappings)
     return _score(
         len(given), threads, lambda columns, a, b: columns.score_mappings(network, a, given[a:b])
     )
@@ -96,7 +102,7 @@ def evaluate_tiles(design: Design, tiles: ArrayLike, *, threads: int | None = No
     """Costs the design's mapping under each row of `tiles`, which has a tile for each loop."""
     import numpy as np
 
-    network, given = design._only_layer(), np.asarray(tiles)
+    network, given = _layer_of(design), np.asarray(tiles)
     if given.ndim != 2 or given.dtype.kind not in "iu":
         raise InputError("tiles must be whole numbers, in a row for each mapping")
     rows = np.ascontiguousarray(given, np.int64)

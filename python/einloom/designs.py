@@ -5,7 +5,8 @@ from __future__ import annotations
 import json
 import operator
 import os
-from collections.abc import Iterator, Mapping, Sequence
+import pickle
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from einloom import _core
@@ -16,14 +17,28 @@ from einloom.results import Result
 Source = str | os.PathLike[str] | dict[str, Any] | Layer
 
 
+class Mapping(_core.Mapping):
+    """A native mapping that has been read once, to be costed many times."""
+
+    def __init__(self, mapping: dict[str, Any]) -> None:
+        super().__init__(mapping)
+        self._given = pickle.dumps(mapping)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Mapping, (pickle.loads(self._given),)
+
+
 class Design:
     """Layers, each with its machine and its mapping. `load` and `lift` make one.
 
     Indexing by position or name gives a design of that one layer.
     """
 
-    def __init__(self, network: _core.Network) -> None:
+    def __init__(
+        self, network: _core.Network, make: Callable[..., Design], *arguments: Any
+    ) -> None:
         self._network = network
+        self._recipe = make, arguments
         self.names: list[str] = network.names()
 
     def evaluate(self, *, strict: bool = True) -> Result:
@@ -36,10 +51,10 @@ class Design:
         """The same cost, by executing the mapping and checking its result."""
         return _result(self._network.simulate(int(max_operations)), strict)
 
-    def with_mapping(self, mapping: _core.Mapping | dict[str, Any]) -> Design:
+    def with_mapping(self, mapping: Mapping | dict[str, Any]) -> Design:
         """This design with another native mapping for every layer."""
-        read = mapping if isinstance(mapping, _core.Mapping) else _core.Mapping(mapping)
-        return Design(self._network.with_mapping(read))
+        read = mapping if isinstance(mapping, Mapping) else Mapping(mapping)
+        return Design(self._network.with_mapping(read), Design.with_mapping, self, read)
 
     def to_dict(self) -> dict[str, Any]:
         """The only layer in the native format. Equal mappings give equal dicts."""
@@ -55,14 +70,21 @@ class Design:
             raise InputError(f"the design has {len(self)} layers; choose one, as in design[0]")
         return self._network
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self._recipe
+
     def __len__(self) -> int:
         return len(self.names)
 
     def __getitem__(self, layer: int | str) -> Design:
         if isinstance(layer, str) and layer not in self.names:
             raise KeyError(layer)
-        index = self.names.index(layer) if isinstance(layer, str) else range(len(self))[layer]
-        return Design(self._network.layer(index))
+        index = (
+            self.names.index(layer)
+            if isinstance(layer, str)
+            else range(len(self))[operator.index(layer)]
+        )
+        return Design(self._network.layer(index), operator.getitem, self, index)
 
     def __iter__(self) -> Iterator[Design]:
         return (self[index] for index in range(len(self)))
@@ -85,7 +107,7 @@ def load(
     *sources: Source,
     dataflow: str | os.PathLike[str] | Sequence[Directive] | None = None,
     pes: int | None = None,
-    hardware: Mapping[str, float] | None = None,
+    hardware: dict[str, float] | None = None,
 ) -> Design:
     """Reads files, built-ins, dicts in the native format, or `Layer`s.
 
@@ -109,5 +131,9 @@ def load(
     if isinstance(dataflow, str | os.PathLike):
         named = os.fspath(dataflow)
     elif dataflow is not None:
-        inputs.append(("dataflow", dataflow_text(dataflow)))
-    return Design(_core.load(inputs, named, pes))
+        inputs.append(("dataflow", dataflow_text(list(dataflow))))
+    return Design(_core.load(inputs, named, pes), _reload, pickle.dumps((inputs, named, pes)))
+
+
+def _reload(arguments: bytes) -> Design:
+    return Design(_core.load(*pickle.loads(arguments)), _reload, arguments)

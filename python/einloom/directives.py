@@ -107,7 +107,7 @@ class Layer:
     stride: int | tuple[int, int] = 1
 
     def __str__(self) -> str:
-        rows, columns = self.stride if isinstance(self.stride, tuple) else (self.stride,) * 2
+        rows, columns = self.stride if isinstance(self.stride, Sequence) else (self.stride,) * 2
         sizes = (f"{word(k, 'a dimension')}: {_number(v)}" for k, v in self.dimensions.items())
         return (
             f"Layer {word(self.name, 'a name')} {{ Type: {word(self.type, 'a type')} "

@@ -25,7 +25,9 @@ _NOT_RETAINED = "a recorded tile moves whole, even with retain=True; lift the ne
 
 
 class Level:
-    """A level's name, and the keys that it has in the native format."""
+    """A level's name, and the keys that it has in the native format. They are fixed."""
+
+    __slots__ = ("_serial", "_spec", "name")
 
     def __init__(self, kind: str, name: str, keys: dict[str, Any]) -> None:
         self.name = name
@@ -43,6 +45,8 @@ class MemoryLevel(Level):
     `capacity` is in bytes or has a unit, `energy` is in pJ per byte, and `bandwidth` in bytes per
     cycle. It takes a native memory's other keys too.
     """
+
+    __slots__ = ("_ledger", "_stages")
 
     def __init__(
         self,
@@ -160,6 +164,8 @@ class _Allocation:
 class Fanout(Level):
     """`size` instances of all that is inside it. It takes a native fanout's other keys too."""
 
+    __slots__ = ("_level",)
+
     def __init__(self, name: str, size: int, **keys: Any) -> None:
         super().__init__("fanout", name, {"size": size, **keys})
         self._level = _core.Level(self._spec, name)
@@ -172,19 +178,26 @@ class Fanout(Level):
         """For a `for` statement: gives iteration i, of a range or a count, to instance i."""
         if active := loops.tracer.get():
             return active.parallel(self, tiles)
-        if isinstance(tiles, Bands):
-            items: Iterable[tuple[int, Any]] = tiles.numbered()
-        else:
-            items = enumerate(tiles if isinstance(tiles, Iterable) else range(tiles))
-        return self._run(items, sys._getframe(1).f_globals)
+        return _Parallel(self._level, tiles if isinstance(tiles, Iterable) else range(tiles))
 
-    def _run(self, items: Iterable[tuple[int, T]], namespace: dict[str, Any]) -> Iterator[T]:
+
+class _Parallel:
+    def __init__(self, fanout: _core.Level, tiles: Iterable[Any]) -> None:
+        self._fanout, self._tiles = fanout, tiles
+
+    def __iter__(self) -> Iterator[Any]:
+        return self._run(sys._getframe(1).f_globals)
+
+    def _run(self, namespace: dict[str, Any]) -> Iterator[Any]:
+        items = self._tiles.numbered() if isinstance(self._tiles, Bands) else enumerate(self._tiles)
         with loops.shadowed(namespace):
-            yield from loops.lockstep(items, self._level)
+            yield from loops.lockstep(items, self._fanout)
 
 
 class Compute(Level):
     """The compute unit, for `annotate`. `energy` is in pJ per operation."""
+
+    __slots__ = ()
 
     def __init__(self, name: str, energy: float | None = None, **keys: Any) -> None:
         super().__init__("compute", name, {"energy": energy, **keys})

@@ -25,24 +25,15 @@ T = TypeVar("T")
 tracer: ContextVar[Tracer | None] = ContextVar("tracer", default=None)
 
 
-def lockstep(items: Iterable[tuple[int, T]], where: _core.Level | int) -> Iterator[T]:
-    """Runs a loop across a fanout or at a site, and tells the recorder each item's index."""
-    if isinstance(where, int):
-        _core.open_loop(where)
-    else:
-        _core.open_parallel(where)
+def lockstep(items: Iterable[tuple[int, T]], fanout: _core.Level | None = None) -> Iterator[T]:
+    """Runs a loop, across a fanout or in time, and tells the recorder each item's index."""
+    _core.open_loop(fanout)
     try:
         for index, item in items:
             _core.advance(index)
             yield item
     finally:
         _core.close_loop()
-
-
-def site_of_caller() -> int:
-    """A number for the place in the nest that starts a loop."""
-    frame = sys._getframe(2)
-    return hash((id(frame.f_code), frame.f_lasti))
 
 
 class _Steps:
@@ -57,7 +48,7 @@ class _Steps:
         # Only a `for` statement is sure to end its loop before the one around it goes on.
         if not _core.in_parallel() or not starts_for_loop(sys._getframe(1)):
             return iter(self._values)
-        return lockstep(enumerate(self._values), site_of_caller())
+        return lockstep(enumerate(self._values))
 
     def __len__(self) -> int:
         return len(self._values)
@@ -65,14 +56,24 @@ class _Steps:
     def __getitem__(self, key: Any) -> Any:
         return self._values[key]
 
+    def __eq__(self, other: object) -> bool:
+        return self._values == (other._values if isinstance(other, _Steps) else other)
+
+    def __hash__(self) -> int:
+        return hash(self._values)
+
     def __getattr__(self, name: str) -> Any:
         return getattr(self._values, name)
 
 
-def _range(*bounds: Any) -> Any:
-    if active := tracer.get():
-        return active.range(*bounds)
-    return _Steps(range(*bounds)) if _core.in_parallel() else range(*bounds)
+class _RangeType:
+    def __call__(self, *bounds: Any) -> Any:
+        if active := tracer.get():
+            return active.range(*bounds)
+        return _Steps(range(*bounds)) if _core.in_parallel() else range(*bounds)
+
+    def __instancecheck__(self, value: object) -> bool:
+        return isinstance(value, range | _Steps)
 
 
 def _min(*values: Any, **options: Any) -> Any:
@@ -81,7 +82,7 @@ def _min(*values: Any, **options: Any) -> Any:
     return min(*values, **options)
 
 
-STAND_INS = {"range": _range, "min": _min}
+STAND_INS = {"range": _RangeType(), "min": _min}
 _users: Counter[int] = Counter()
 _lock = threading.Lock()
 

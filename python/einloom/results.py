@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import html
 import json
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
@@ -55,8 +56,9 @@ class Result:
     """The cost of a design. The figures are totals over the layers that have no error."""
 
     def __init__(self, result: _core.Result) -> None:
-        self._result = result
-        data = json.loads(result.json())
+        self._json = result.json()
+        self._table: Callable[[bool], str] | str = result.table
+        data = json.loads(self._json)
         for layer in data["layers"]:
             for tensors in layer.get("levels", {}).values():
                 tensors.update((name, Counts(**counts)) for name, counts in tensors.items())
@@ -76,7 +78,7 @@ class Result:
 
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""
-        data: dict[str, Any] = json.loads(self._result.json())
+        data: dict[str, Any] = json.loads(self._json)
         return data
 
     def to_records(self, details: bool = False) -> list[dict[str, Any]]:
@@ -91,13 +93,22 @@ class Result:
             for tensor, counts in tensors.items()
         ]
 
+    def _text(self) -> str:
+        if not isinstance(self._table, str):
+            self._table = self._table(len(self.layers) == 1).rstrip()
+        return self._table
+
+    def __getstate__(self) -> dict[str, Any]:
+        self._text()
+        return vars(self)
+
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Result) and self.layers == other.layers
 
     def __repr__(self) -> str:
         errors = [f"error: layer '{x.name}': {x.error}" for x in self.layers if x.error]
         notes = [f"note: {note}" for note in self.notes]
-        return "\n".join([self._result.table(len(self.layers) == 1).rstrip(), *notes, *errors])
+        return "\n".join([self._text(), *notes, *errors])
 
     def _repr_html_(self) -> str:
         details = html_table(self.to_records(details=True)) if len(self.layers) == 1 else ""

@@ -58,11 +58,9 @@ nb::object decoded(const std::string& text) {
 
 void bind_designs(nb::module_& module) {
   using Unlocked = nb::call_guard<nb::gil_scoped_release>;
-  nb::class_<Mapping>(module, "Mapping",
-                      "A native mapping that has been read once, to be costed many times.")
-      .def("__init__", [](Mapping* self, nb::handle mapping) {
-        new (self) Mapping(native::read_mapping(*to_tree(mapping, "mapping")));
-      });
+  nb::class_<Mapping>(module, "Mapping").def("__init__", [](Mapping* self, nb::handle mapping) {
+    new (self) Mapping(native::read_mapping(*to_tree(mapping, "mapping")));
+  });
 
   nb::class_<Result>(module, "Result")
       .def("json", [](const Result& result) { return to_json(result); })

@@ -13,17 +13,17 @@
 namespace einloom::bindings {
 
 /// What the nests of one thread share.
-struct Session {
+struct Recorder {
   std::shared_ptr<record::Lockstep> lockstep = std::make_shared<record::Lockstep>();
   std::unique_ptr<record::Trace> trace;  ///< While a check is running.
   int checks = 0;                        ///< How many have begun.
 };
 
-Session& session();
+Recorder& recorder();
 
 struct OpenTile {
   std::shared_ptr<record::Tile> tile;
-  Session* session = nullptr;
+  Recorder* recorder = nullptr;
   /// A list by address, empty while the tensor has no numbers. An output's has None where it lacks
   /// one.
   nb::list numbers;
@@ -58,7 +58,7 @@ nb::object call_function(const std::string& name, nb::handle compute, const nb::
 // Between the two files that implement the types.
 ValueObject* new_value(PyObject* number);
 PyTypeObject* make_value_type();
-int node_of(PyObject* operand, Session& active);
+int node_of(PyObject* operand, Recorder& active);
 /// Borrowed; null for a value without data.
 PyObject* number_of(PyObject* operand);
 bool is_operand(PyObject* object);

@@ -20,7 +20,7 @@ using record::Ledger;
 using record::Stripe;
 using record::TensorInfo;
 
-nb::object opened(std::shared_ptr<record::Tile> tile, nb::list numbers, Session& active) {
+nb::object opened(std::shared_ptr<record::Tile> tile, nb::list numbers, Recorder& active) {
   if (active.trace) active.trace->tensor_id(tile->tensor());
   tile->open();
   return wrap_tile({std::move(tile), &active, std::move(numbers)});
@@ -30,8 +30,8 @@ nb::object open_tensor(const std::shared_ptr<Ledger>& ledger, const TensorInfo& 
                        const nb::list& numbers, int stages, bool only_touched) {
   return opened(std::make_shared<record::Tile>(std::make_shared<const TensorInfo>(tensor), ledger,
                                                record::Tile::Options{stages, only_touched},
-                                               session().lockstep),
-                numbers, session());
+                                               recorder().lockstep),
+                numbers, recorder());
 }
 
 nb::object open_part(const std::shared_ptr<Ledger>& ledger, nb::handle parent,
@@ -42,7 +42,7 @@ nb::object open_part(const std::shared_ptr<Ledger>& ledger, nb::handle parent,
   for (const auto& [first, step, size] : part) stripes.push_back({first, step, size});
   return opened(std::make_shared<record::Tile>(outer.tile, stripes, ledger,
                                                record::Tile::Options{stages, only_touched}),
-                outer.numbers, *outer.session);
+                outer.numbers, *outer.recorder);
 }
 
 /// Takes back the read that named an element, and returns its tile and its index there.
@@ -85,7 +85,7 @@ std::vector<ProblemRow> check_einsums(const std::vector<std::string>& einsums,
     for (auto& [name, size] : workload.dimensions)
       size = all.dimensions[dimension_id(all, {name})].size;
     for (const auto& [kind, file, line, message, count] :
-         record::check(*session().trace, workload, poll_signals)) {
+         record::check(*recorder().trace, workload, poll_signals)) {
       rows.emplace_back(kind, file, line, message, count);
     }
   }
@@ -130,21 +130,21 @@ void bind_recording(nb::module_& module) {
     return closing.read_blank();
   });
 
-  module.def("open_loop", [](Count site) { session().lockstep->open_loop(site); });
-  module.def("open_parallel",
-             [](const Level& fanout) { session().lockstep->open_parallel(fanout); });
-  module.def("advance", [](Count index) { session().lockstep->advance(index); });
-  module.def("close_loop", [] { session().lockstep->close(); });
-  module.def("in_parallel", [] { return session().lockstep->position().depth > 0; });
+  module.def(
+      "open_loop", [](const Level* fanout) { recorder().lockstep->open(fanout); },
+      nb::arg("fanout").none());
+  module.def("advance", [](Count index) { recorder().lockstep->advance(index); });
+  module.def("close_loop", [] { recorder().lockstep->close(); });
+  module.def("in_parallel", [] { return recorder().lockstep->position().depth > 0; });
 
   module.def("begin_check", [] {
-    if (session().trace)
+    if (recorder().trace)
       throw Fault(Fault::Kind::kMisuse, "a check is running; give it a list of Einsums");
-    session().trace = std::make_unique<record::Trace>();
-    ++session().checks;
+    recorder().trace = std::make_unique<record::Trace>();
+    ++recorder().checks;
   });
   module.def("check_einsums", check_einsums);
-  module.def("end_check", [] { session().trace.reset(); });
+  module.def("end_check", [] { recorder().trace.reset(); });
 }
 
 }  // namespace einloom::bindings

@@ -61,9 +61,9 @@ PyObject* get_item(PyObject* self, PyObject* key) {
     value->place = *place;
     value->blank = blank;
     value->counted = counted;
-    if (record::Trace* trace = open.session->trace.get()) {
+    if (record::Trace* trace = open.recorder->trace.get()) {
       value->node = trace->operand(trace->tensor_id(tile.tensor()), place->address);
-      value->check = open.session->checks;
+      value->check = open.recorder->checks;
     }
     return owner.release().ptr();
   });
@@ -81,13 +81,14 @@ void store_number(OpenTile& open, Count address, PyObject* number) {
 }
 
 void trace_store(const OpenTile& open, Count address, PyObject* value) {
-  record::Trace& trace = *open.session->trace;
+  record::Trace& trace = *open.recorder->trace;
   PyFrameObject* frame = PyEval_GetFrame();
   const nb::object code = nb::steal(reinterpret_cast<PyObject*>(PyFrame_GetCode(frame)));
   const nb::handle file = reinterpret_cast<PyCodeObject*>(code.ptr())->co_filename;
   trace.store({.tensor = trace.tensor_id(open.tile->tensor()),
-               .value = node_of(value, *open.session),
+               .value = node_of(value, *open.recorder),
                .address = address,
+               .allocation = open.tile->allocation(),
                .file = trace.name_id(nb::str(file).c_str()),
                .line = PyFrame_GetLineNumber(frame)});
 }
@@ -103,7 +104,7 @@ int set_item(PyObject* self, PyObject* key, PyObject* value) {
       throw nb::type_error("a tile takes one element or number at a time");
     open.tile->write(*place);
     store_number(open, place->address, number_of(value));
-    if (open.session->trace) trace_store(open, place->address, value);
+    if (open.recorder->trace) trace_store(open, place->address, value);
     return 0;
   });
 }
@@ -146,9 +147,9 @@ std::array<PyGetSetDef, 5> properties{{
 
 }  // namespace
 
-Session& session() {
+Recorder& recorder() {
   // Never destroyed, since a tile may outlive its thread.
-  thread_local auto* own = new Session;
+  thread_local auto* own = new Recorder;
   return *own;
 }
 

@@ -30,14 +30,20 @@ bool is_traced(PyObject* operand) {
   return value != nullptr && value->check != 0;
 }
 
-/// A new value, which `record(session)` adds to the trace if that is wanted.
+/// Whether one is an output with no value yet, and the other is another element.
+bool mixes_blank(PyObject* a, PyObject* b) {
+  return as_value(a) != nullptr && as_value(b) != nullptr &&
+         as_value(a)->blank != as_value(b)->blank;
+}
+
+/// A new value, which `record(recorder)` adds to the trace if that is wanted.
 template <typename Record>
 PyObject* derive(nb::object number, bool traced, const Record& record) {
   ValueObject* value = new_value(number.release().ptr());
   nb::object owner = nb::steal(&value->base);
-  if (traced && session().trace) {
-    value->node = record(session());
-    value->check = session().checks;
+  if (traced && recorder().trace) {
+    value->node = record(recorder());
+    value->check = recorder().checks;
   }
   return owner.release().ptr();
 }
@@ -48,9 +54,14 @@ PyObject* binary(PyObject* a, PyObject* b) {
   return guarded(nullptr, [&] {
     PyObject* left = number_of(a);
     PyObject* right = number_of(b);
+    if (kKind == Kind::kMultiply && left != nullptr && right != nullptr && mixes_blank(a, b)) {
+      throw Fault(
+          Fault::Kind::kMisuse,
+          "an output is multiplied before it has a value; it starts empty at each allocation");
+    }
     return derive(
         left != nullptr && right != nullptr ? checked(kCompute(left, right)) : nb::object(),
-        is_traced(a) || is_traced(b), [&](Session& active) {
+        is_traced(a) || is_traced(b), [&](Recorder& active) {
           const int first = node_of(a, active);
           return active.trace->apply(kKind, first, node_of(b, active));
         });
@@ -61,7 +72,7 @@ PyObject* negate(PyObject* a) {
   return guarded(nullptr, [&] {
     PyObject* number = number_of(a);
     return derive(number != nullptr ? checked(PyNumber_Negative(number)) : nb::object(),
-                  is_traced(a), [&](Session& active) {
+                  is_traced(a), [&](Recorder& active) {
                     return active.trace->apply(Kind::kNegate, node_of(a, active), -1);
                   });
   });
@@ -138,7 +149,7 @@ PyObject* number_of(PyObject* operand) {
   return value != nullptr ? value->number : operand;
 }
 
-int node_of(PyObject* operand, Session& active) {
+int node_of(PyObject* operand, Recorder& active) {
   const ValueObject* value = as_value(operand);
   if (value == nullptr)
     return active.trace->constant(nb::cast<double>(checked(PyNumber_Float(operand))));
@@ -172,8 +183,9 @@ nb::object call_function(const std::string& name, nb::handle compute, const nb::
     if (known) numbers.append(nb::handle(number));
   }
   nb::object number;
-  if (known && PyList_GET_SIZE(numbers.ptr()) > 0) number = skips_blanks ? compute(numbers) : compute(*numbers);
-  return nb::steal(derive(number, traced, [&](Session& active) {
+  if (known && PyList_GET_SIZE(numbers.ptr()) > 0)
+    number = skips_blanks ? compute(numbers) : compute(*numbers);
+  return nb::steal(derive(number, traced, [&](Recorder& active) {
     std::vector<int> nodes;
     for (const nb::handle argument : arguments) nodes.push_back(node_of(argument.ptr(), active));
     return active.trace->call(name, nodes);

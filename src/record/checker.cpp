@@ -3,7 +3,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <unordered_set>
 
 #include "record/sizes.hpp"
 
@@ -23,6 +22,13 @@ struct Contribution {
 struct Expected {
   Count missing = 0;  ///< Below 0 once it has been done too often.
   Count point = 0;    ///< The first that has it.
+};
+
+/// An element of the output.
+struct Stored {
+  Count version = 0;
+  int value = -1;
+  bool has_work = false;
 };
 
 class Checker {
@@ -100,8 +106,9 @@ class Checker {
     return stack_.back();
   }
 
-  /// The parts of a value under the Einsum's reduction, in which their order does not matter.
-  const std::vector<Contribution>& split(int value) {
+  /// The parts of a value under the Einsum's reduction, in which their order does not matter. The
+  /// value `whole` is not taken apart.
+  const std::vector<Contribution>& split(int value, int whole = -1) {
     const bool sums = einsum_.reduction == Reduction::kSum;
     const char* extreme = einsum_.reduction == Reduction::kMax ? "max" : "min";
     parts_.clear();
@@ -114,7 +121,7 @@ class Checker {
       const bool joins = sums ? node.kind == Kind::kAdd || node.kind == Kind::kSubtract ||
                                     node.kind == Kind::kNegate
                               : node.kind == Kind::kCall && trace_.name(node.name) == extreme;
-      if (joins) {
+      if (joins && id != whole) {
         if (node.right >= 0)
           open_.push_back({node.right, negated != (node.kind == Kind::kSubtract)});
         open_.push_back({node.left, negated != (node.kind == Kind::kNegate)});
@@ -170,18 +177,29 @@ class Checker {
   }
 
   void check_store(const Trace::Store& store) {
+    if (last_store_.line != 0 && last_store_.allocation != store.allocation) {
+      report("overwritten", store, [&] {
+        return formatted(
+            "'{}' has been allocated afresh, which loses its earlier results; allocate a part of "
+            "its tile instead",
+            info(einsum_.output()).name);
+      });
+    }
     last_store_ = store;
-    const Count version = versions_[store.address]++;
-    const bool had_work = started_.contains(store.address);
+    Stored& stored = stored_[store.address];
+    const Count version = stored.version++;
+    const int previous = std::exchange(stored.value, store.value);
+    const bool had_work = stored.has_work;
     bool continues = false;
-    for (const Contribution& part : split(store.value)) {
+    for (const Contribution& part : split(store.value, previous)) {
       const Trace::Node& node = trace_.node(part.node);
-      if (!continues && !part.negated && node.kind == Kind::kOperand && node.left == store.tensor &&
-          node.address == store.address && node.version == version) {
+      const bool read_back = node.kind == Kind::kOperand && node.left == store.tensor &&
+                             node.address == store.address && node.version == version;
+      if (!continues && !part.negated && (read_back || part.node == previous)) {
         continues = true;
         continue;
       }
-      started_.insert(store.address);
+      stored.has_work = true;
       check_contribution(store, part);
     }
     if (continues || !had_work) return;
@@ -238,8 +256,7 @@ class Checker {
   std::vector<Contribution> open_;
   std::vector<Contribution> parts_;
   std::unordered_map<Key, Expected, Hash> expected_;
-  std::unordered_map<Count, Count> versions_;
-  std::unordered_set<Count> started_;
+  std::unordered_map<Count, Stored> stored_;  ///< By address.
   Trace::Store last_store_;
   std::vector<Problem> problems_;
 };

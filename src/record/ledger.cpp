@@ -19,6 +19,7 @@ std::string TensorInfo::element_text(Count address) const {
 
 Account& Ledger::account(const TensorInfo& tensor, const std::vector<Count>& instance) {
   Account& account = accounts_[instance][tensor.name];
+  account.forgotten = false;
   const Widths& widths = level_.memory()->bits;
   account.bits = widths.others.value_or(tensor.bits);
   for (const auto& [name, bits] : widths.named) {
@@ -50,6 +51,7 @@ void Ledger::reset() {
     for (auto& [name, account] : tensors) {
       account.reads = account.writes = 0;
       account.peak = account.held;
+      account.forgotten = account.held == 0;
     }
   }
 }
@@ -58,6 +60,7 @@ std::map<std::string, Account> Ledger::totals() const {
   std::map<std::string, Account> sums;
   for (const auto& [instance, tensors] : accounts_) {
     for (const auto& [name, account] : tensors) {
+      if (account.forgotten && account.peak == 0) continue;
       Account& sum = sums[name];
       sum.reads = checked_add(sum.reads, account.reads);
       sum.writes = checked_add(sum.writes, account.writes);

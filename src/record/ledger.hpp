@@ -26,6 +26,7 @@ struct Account {
   Count held = 0;
   Count peak = 0;
   int bits = 0;
+  bool forgotten = false;  ///< Not used since the ledger was reset.
 };
 
 /// What a running nest has done to one memory.

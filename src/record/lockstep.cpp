@@ -7,7 +7,8 @@
 namespace einloom::record {
 namespace {
 
-enum Edge { kSite, kIteration, kRun, kRunCount, kInstance };
+/// The first three are the kinds of Access.
+enum Edge { kLoop = 3, kIteration, kInstance, kTimes };
 
 }  // namespace
 
@@ -19,19 +20,18 @@ std::size_t Lockstep::Hash::operator()(const Key& key) const {
   return hash;
 }
 
-Count Lockstep::intern(Count parent, Count kind, Count value) {
-  return ids_.try_emplace({parent, kind, value}, ++last_id_).first->second;
+Count Lockstep::intern(Count parent, Count kind, Count value, Count turn) {
+  return ids_.try_emplace({parent, kind, value, turn}, ++last_id_).first->second;
 }
 
-void Lockstep::open_loop(Count site) {
-  loops_.push_back({position_, intern(position_.step, kSite, site)});
+Count& Lockstep::times(Count kind, Count value) {
+  return ids_[{position_.step, kTimes + kind, value, position_.visit}];
 }
 
-void Lockstep::open_parallel(const Level& fanout) {
-  // An instance may start several parallel loops in one step; each is a step of its own.
-  const Count run = ids_[{position_.step, kRunCount, position_.visit}]++;
-  loops_.push_back({position_, intern(position_.step, kRun, run), &fanout});
-  instance_.push_back(0);
+void Lockstep::open(const Level* fanout) {
+  const Count turn = times(kLoop, 0)++;
+  loops_.push_back({position_, intern(position_.step, kLoop, 0, turn), fanout});
+  if (fanout != nullptr) instance_.push_back(0);
 }
 
 void Lockstep::advance(Count index) {
@@ -69,25 +69,28 @@ void Lockstep::close() {
   claims_.clear();
 }
 
-bool Lockstep::claim(const Position& at, Count tile, Count element, Access access, bool is_output) {
-  const Key key{at.step, is_output ? 0 : at.apart, tile, element, static_cast<Count>(access)};
-  Claims& claims = claims_.try_emplace(key, Claims{.summed = at.summed}).first->second;
-  if (is_output && access != Access::kRead && claims.summed != at.summed) {
+Position Lockstep::take_turn(Count tile, Access access) {
+  const auto kind = static_cast<Count>(access);
+  Position turn = position_;
+  turn.step = intern(position_.step, kind, tile, times(kind, tile)++);
+  return turn;
+}
+
+bool Lockstep::claim(const Position& turn, Count element, bool is_output, bool adds) {
+  const auto [first, is_new] =
+      claims_.try_emplace({turn.step, is_output ? 0 : turn.apart, element}, turn.summed);
+  if (adds && first->second != turn.summed) {
     throw Fault(Fault::Kind::kMisuse,
                 "instances of a fanout with reduce=False add to the same output");
   }
-  if (std::exchange(claims.visit, at.visit) != at.visit) claims.made = 0;
-  if (++claims.made <= claims.most) return false;
-  claims.most = claims.made;
-  return true;
+  return is_new;
 }
 
 void Lockstep::withdraw(Count tile, Count element, bool is_output, bool was_first) {
-  const auto found = claims_.find({position_.step, is_output ? 0 : position_.apart, tile, element,
-                                   static_cast<Count>(Access::kRead)});
-  if (found == claims_.end()) return;
-  --found->second.made;
-  if (was_first) --found->second.most;
+  const auto kind = static_cast<Count>(Access::kRead);
+  if (times(kind, tile) == 0) return;
+  const Count step = intern(position_.step, kind, tile, --times(kind, tile));
+  if (was_first) claims_.erase({step, is_output ? 0 : position_.apart, element});
 }
 
 }  // namespace einloom::record

@@ -30,21 +30,22 @@ class Lockstep {
 
   Count fresh_id() { return ++last_id_; }
 
-  /// Opens a loop. `site` tells it from other loops at the same depth.
-  void open_loop(Count site);
-  void open_parallel(const Level& fanout);
+  /// Opens a loop, across a fanout or in time.
+  void open(const Level* fanout);
   /// Moves the innermost open loop to an iteration.
   void advance(Count index);
   void close();
 
-  /// Notes an access to an element of a tile that lies outside some open parallel loop, and says
-  /// whether no sibling has made it in the same step.
-  bool claim(const Position& at, Count tile, Count element, Access access, bool is_output);
-  /// Takes back the current instance's latest claim to read an element.
+  /// The position of the current instance's next access to a tile that lies outside some open
+  /// parallel loop. Within a step, the instances' n-th accesses go together.
+  Position take_turn(Count tile, Access access);
+  /// Notes the access to an element, and says whether no sibling has made it.
+  bool claim(const Position& turn, Count element, bool is_output, bool adds);
+  /// Takes back the current instance's latest read of a tile.
   void withdraw(Count tile, Count element, bool is_output, bool was_first);
 
  private:
-  using Key = std::array<Count, 5>;
+  using Key = std::array<Count, 4>;
   struct Hash {
     std::size_t operator()(const Key& key) const;
   };
@@ -56,20 +57,15 @@ class Lockstep {
     Count index = 0;
   };
 
-  struct Claims {
-    Count visit = 0;
-    Count made = 0;  ///< By that visit.
-    Count most = 0;  ///< By any.
-    Count summed = 0;
-  };
-
-  Count intern(Count parent, Count kind, Count value);
+  Count intern(Count parent, Count kind, Count value, Count turn = 0);
+  /// How many times the current instance has done something in this step.
+  Count& times(Count kind, Count value);
 
   Position position_;
   std::vector<Count> instance_;
   std::vector<Loop> loops_;
   std::unordered_map<Key, Count, Hash> ids_;
-  std::unordered_map<Key, Claims, Hash> claims_;
+  std::unordered_map<Key, Count, Hash> claims_;  ///< To the `summed` of the first.
   Count last_id_ = 0;
 };
 

@@ -86,6 +86,8 @@ void Tile::open() {
   if (parent_) parent_->check_open();
   for (const Stripe& stripe : global_) size_ = checked_mul(size_, stripe.size);
   position_ = lockstep_->position();
+  if (parent_ && position_.depth > parent_->position_.depth)
+    position_ = lockstep_->take_turn(parent_->id_, Access::kEntry);
   id_ = lockstep_->fresh_id();
   account_ = &ledger_->account(*tensor_, lockstep_->instance());
   if (tensor_->is_output || options_.only_touched) {
@@ -121,7 +123,8 @@ void Tile::touch(Count offset) {
 void Tile::enter(Count offset) {
   const Count above = offset_in(part_, offset, true);
   parent_->touch(above);
-  const bool leads = parent_->claim(position_, above, Access::kEntry);
+  const bool leads = position_.depth <= parent_->position_.depth ||
+                     lockstep_->claim(position_, above, tensor_->is_output, tensor_->is_output);
   if (!tensor_->is_output) {
     if (leads) ++parent_->account_->reads;
     ++account_->writes;
@@ -170,7 +173,7 @@ void Tile::close() {
 bool Tile::read(Place place) {
   touch(place.offset);
   if (tensor_->is_output) check_not_lent(place.offset);
-  const bool counted = claim(lockstep_->position(), place.offset, Access::kRead);
+  const bool counted = claim(place.offset, Access::kRead);
   if (counted) ++account_->reads;
   if (!tensor_->is_output) return counted;
   ++reads_;
@@ -205,7 +208,7 @@ void Tile::write(Place place) {
   }
   touch(place.offset);
   check_not_lent(place.offset);
-  if (claim(lockstep_->position(), place.offset, Access::kWrite)) ++account_->writes;
+  if (claim(place.offset, Access::kWrite)) ++account_->writes;
   std::uint8_t& flags = flags_[place.offset];
   if ((flags & kProvisional) != 0) --account_->reads;
   forget_read(flags);

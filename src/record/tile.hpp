@@ -46,6 +46,8 @@ class Tile {
 
   const std::shared_ptr<const TensorInfo>& tensor() const { return tensor_; }
   const std::string& memory() const { return ledger_->level().name.text; }
+  /// The same for all tiles that are cut from one allocation of the whole tensor.
+  Count allocation() const { return parent_ ? parent_->allocation() : id_; }
   /// In the tensor's coordinates.
   std::span<const Stripe> stripes() const { return global_; }
 
@@ -91,9 +93,11 @@ class Tile {
   [[noreturn]] void throw_outside(std::span<const Count> index) const;
   [[noreturn]] void throw_closed() const;
   void check_not_lent(Count offset) const;
-  bool claim(const Position& at, Count offset, Lockstep::Access access) {
-    return at.depth <= position_.depth ||
-           lockstep_->claim(at, id_, offset, access, tensor_->is_output);
+  /// Whether an access to an element is the first of those that siblings make together.
+  bool claim(Count offset, Lockstep::Access access) {
+    return lockstep_->position().depth <= position_.depth ||
+           lockstep_->claim(lockstep_->take_turn(id_, access), offset, tensor_->is_output,
+                            access == Lockstep::Access::kWrite);
   }
   Count offset_in(std::span<const Stripe> part, Count offset, bool in_parent) const;
   void reserve(Count elements);

@@ -33,6 +33,7 @@ class Trace {
     int tensor = 0;
     int value = 0;
     Count address = 0;
+    Count allocation = 0;  ///< Of the whole tensor.
     int file = 0;
     int line = 0;
   };

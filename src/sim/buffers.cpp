@@ -112,7 +112,7 @@ void Buffers::find_entries(int keep, const Instances& instances) {
         entries_.push_back({group, address, instance});
       }
     }
-    if (forwarding_[keep] == 0) continue;
+    if (forwarding_[keep] == 0 || buffer.next_tile.empty()) continue;
     const Count reach = numbering_.ignoring(group, forwarding_[keep]);
     for (const Count address : buffer.tile) holders_.push_back({reach, address, instance});
   }

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
 
 from einloom.designs import Design, load
-from einloom.errors import InputError
+from einloom.errors import InputError, LiftError
 from einloom.levels import Level
 from einloom.lifting.assembly import Assembly
 from einloom.lifting.symbols import Place
@@ -46,10 +46,19 @@ def lift(nest: Callable[..., object], *arguments: Any, **keywords: Any) -> Desig
     name, levels, renamed = getattr(function, "_einloom", (None, None, None))
     tracer = Tracer()
     tracer.run(lambda: nest(*arguments, **keywords), function.__globals__)
-    assembly = Assembly(tracer, start, renamed or {})
+    try:
+        assembly = Assembly(tracer, start, renamed or {}, by_name=False)
+        mapping = assembly.mapping()
+    except LiftError as refusal:
+        # Two dimensions may move the indices alike, as r and s do in I[p+r+s].
+        try:
+            assembly = Assembly(tracer, start, renamed or {}, by_name=True)
+            mapping = assembly.mapping()
+        except LiftError:
+            raise refusal from None
     design = {
         "workload": {"name": name or function.__name__, **assembly.workload()},
-        "mapping": assembly.mapping(),
+        "mapping": mapping,
         "architecture": assembly.architecture(levels),
     }
     try:

@@ -47,7 +47,9 @@ def _checked_name(name: str, place: Place) -> str:
 
 
 class Assembly:
-    def __init__(self, tracer: Tracer, start: Place, renamed: Mapping[str, str]) -> None:
+    def __init__(
+        self, tracer: Tracer, start: Place, renamed: Mapping[str, str], by_name: bool
+    ) -> None:
         if tracer.statement is None:
             start.refuse("the function never writes to a tile")
         self._nodes = tracer.nodes
@@ -55,15 +57,23 @@ class Assembly:
         self._assignment, self._value = _split_reduction(self._target, value)
         self._accesses = self._find_accesses(tracer, value)
         loops = {i: node for i, node in enumerate(self._nodes) if isinstance(node, Loop)}
-        self._dimensions = Dimensions(loops, list(self._accesses.values()))
-        for dimension in self._dimensions.all:
-            dimension.name = _checked_name(renamed.get(dimension.name, dimension.name), start)
+        self._dimensions = Dimensions(loops, list(self._accesses.values()), by_name)
+        self._rename(renamed, start)
         self._ranks = {
             name: [self._dimensions.terms_of(name, i) for i in range(len(read.coordinates))]
             for name, read in self._accesses.items()
         }
         self._check_output()
         self.places: list[Place] = []  # For each node of the mapping.
+
+    def _rename(self, renamed: Mapping[str, str], place: Place) -> None:
+        dimensions = self._dimensions.all
+        if unknown := renamed.keys() - {each.name for each in dimensions}:
+            place.refuse(f"the nest has no dimension {min(unknown)!r} to rename")
+        for each in dimensions:
+            each.name = _checked_name(renamed.get(each.name, each.name), place)
+        if len({each.name for each in dimensions}) < len(dimensions):
+            place.refuse("two dimensions would have the same name")
 
     def _find_accesses(self, tracer: Tracer, value: Expression) -> dict[str, Read]:
         used = {id(read) for read in value.reads()}
@@ -157,13 +167,16 @@ class Assembly:
         if name not in self._accesses:
             keep.place.refuse(f"'{name}' is allocated but the statement does not use it")
         ranks = self._ranks[name]
+        # Elements that the nest never reaches cost a whole tensor no traffic, only room.
+        roomy = keep.is_first and "capacity" not in keep.level._spec
         open_ranks = [d for x in ranks for _, d in x if d.lengths[d.depth_at(position)] > 1]
-        ragged_box = len(set(open_ranks)) < len(open_ranks) or any(d.in_band for d in open_ranks)
-        if ragged_box and not keep.is_first and not keep.only_touched:
+        ragged_box = len(set(open_ranks)) < len(open_ranks) or (
+            not keep.is_first and any(d.in_band for d in open_ranks)
+        )
+        if ragged_box and not roomy and not keep.only_touched:
             keep.place.refuse(f"no slice is exactly this tile of '{name}'; use only_touched=True")
         for rank, stripe in enumerate(keep.tile.stripes):
-            # A whole input may have rows that a stride never reaches, since it costs no traffic.
-            whole_input = keep.is_first and [a for a, _ in ranks[rank]] != [1]
+            whole_input = roomy and [a for a, _ in ranks[rank]] != [1]
             exact = not keep.only_touched and not whole_input
             self._dimensions.check_slice(name, rank, stripe, position, exact, keep.place)
         entry = {"keep": name, "in": keep.level.name, **keep.options}

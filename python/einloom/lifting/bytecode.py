@@ -29,7 +29,7 @@ _GET_ITER, _FOR_ITER = dis.opmap["GET_ITER"], dis.opmap["FOR_ITER"]
 class Use(NamedTuple):
     offset: int
     line: int
-    kind: str  # "load", "store", "method", "attribute", "item", "code", "for" or "state"
+    kind: str  # "load", "store", "method", "attribute", "item", "code", "for", "skip" or "state"
     value: Any
 
 
@@ -45,12 +45,16 @@ def _uses_of(step: dis.Instruction, code: types.CodeType) -> Iterator[tuple[str,
     name, value = step.opname, step.argval
     if name == "FOR_ITER":
         yield "for", value
+    elif "JUMP" in name and value > step.offset:
+        yield "skip", value
+    elif name == "YIELD_VALUE":
+        yield "state", "a generator"
     elif name in ("STORE_SUBSCR", "STORE_SLICE"):
         yield "item", None
-    elif name in ("STORE_GLOBAL", "STORE_ATTR", "DELETE_SUBSCR", "IMPORT_NAME", "YIELD_VALUE"):
-        yield "state", value or "this"
+    elif name in ("STORE_GLOBAL", "STORE_ATTR", "DELETE_SUBSCR", "IMPORT_NAME"):
+        yield "state", f"changing {value or 'an item'}"
     elif name == "STORE_DEREF" and value in code.co_freevars:
-        yield "state", value
+        yield "state", f"changing {value}"
     elif name in ("LOAD_METHOD", "LOAD_ATTR"):
         yield "method" if name == "LOAD_METHOD" or "NULL" in step.argrepr else "attribute", value
     elif isinstance(value, types.CodeType):
@@ -86,6 +90,25 @@ def _loop_variables(code: types.CodeType, at: int) -> list[str]:
     return [use.value for use in later if use.kind == "store"] or ["d"]
 
 
+def _carried(body: list[Use]) -> Use | None:
+    """A load that can see what the previous iteration stored."""
+    last_store = {use.value: i for i, use in enumerate(body) if use.kind == "store"}
+    skips: list[int] = []
+    fresh_until: dict[str, float] = {}
+    for i, (offset, _, kind, value) in enumerate(body):
+        if kind == "skip":
+            skips.append(value)
+        elif kind == "store":
+            # A store is certain to have run only until the end of its branch.
+            end = min((target for target in skips if target > offset), default=math.inf)
+            fresh_until[value] = max(fresh_until.get(value, 0), end)
+        elif (
+            kind == "load" and last_store.get(value, 0) > i and fresh_until.get(value, 0) <= offset
+        ):
+            return body[i]
+    return None
+
+
 @functools.lru_cache(maxsize=256)
 def _repeated(code: types.CodeType, at: int, whole: bool) -> tuple[list[Use], Use | None]:
     """What may run in each iteration around an offset, and a variable that iterations pass on."""
@@ -96,12 +119,7 @@ def _repeated(code: types.CodeType, at: int, whole: bool) -> tuple[list[Use], Us
             continue
         body = [use for use in uses if loop.offset < use.offset < loop.value]
         repeated = repeated or body
-        pending = {use.value for use in body if use.kind == "store"}
-        for use in body:
-            if use.kind == "store":
-                pending.discard(use.value)
-            elif use.kind == "load" and use.value in pending:
-                carried = carried or use
+        carried = carried or _carried(body)
     distinct = {
         (use.kind, use.offset if use.kind == "item" else use.value): use
         for use in reversed(repeated)
@@ -126,13 +144,13 @@ class _Inspector:
                 reason = False
                 if offset != store:
                     Place(code.co_filename, line).refuse(
-                        "this is a second statement; a nest has one"
+                        "this is a second statement, which a nest cannot have even in a branch"
                     )
             elif kind == "code":
                 reason = False
                 self._check_whole(value, names)
             else:
-                reason = kind == "state" and f"changing '{value}'"
+                reason = kind == "state" and value
             if reason:
                 Place(code.co_filename, line).refuse(
                     f"{reason} could make one iteration differ from another; "
@@ -149,6 +167,8 @@ class _Inspector:
     def _is_inert(self, value: Any) -> bool:
         kind = type(value)
         if value is None or kind in (int, str, range) or id(value) in _PURE:
+            return True
+        if (kind.__module__, kind.__name__) == ("numpy", "ndarray"):
             return True
         if kind.__module__.startswith("einloom") or isinstance(value, numbers.Number):
             return True

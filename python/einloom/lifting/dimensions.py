@@ -9,7 +9,6 @@ from __future__ import annotations
 import bisect
 import itertools
 import math
-import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -74,7 +73,10 @@ def _without(part: Affine, single: set[int]) -> Affine:
 
 
 class Dimensions:
-    def __init__(self, loops: dict[int, Loop], accesses: list[Read]) -> None:
+    """Loops that move all indices alike are one dimension; with `by_name`, only if named alike."""
+
+    def __init__(self, loops: dict[int, Loop], accesses: list[Read], by_name: bool) -> None:
+        self._by_name = by_name
         self.all: list[Dimension] = []
         self.of_loop: dict[int, Dimension] = {}
         self._single: set[int] = set()  # Loops with one iteration, whose variable is always 0.
@@ -112,12 +114,13 @@ class Dimensions:
             if not column and number not in self._single:
                 loop.place.refuse("no index depends on this loop, so it repeats the same work")
             scale = math.gcd(*column.values())
-            direction = frozenset((key, value // scale) for key, value in column.items())
+            name = loop.name.rstrip("0123456789_") or "d"
+            moves = frozenset((key, value // scale) for key, value in column.items())
+            direction = moves, self._by_name and name
             known = by_direction.get(direction)
             if number in self._single and (known or not column or min(column.values()) < 0):
                 continue
             if known is None:
-                name = re.sub(r"[\d_]+$", "", loop.name) or "d"
                 while any(name == other.name for other in self.all):
                     name += "_"
                 known = by_direction[direction] = Dimension(name, column, in_band=bool(loop.band))

@@ -78,6 +78,8 @@ Node = Loop | BandCut | Keep
 class _Range:
     def __init__(self, tracer: Tracer, bounds: tuple[Any, ...], fanout: Fanout | None) -> None:
         self.tracer, self.bounds, self.fanout = tracer, bounds, fanout
+        self.start, self.stop = (0, bounds[0]) if len(bounds) == 1 else bounds[:2]
+        self.step = operator.index(bounds[2]) if len(bounds) == 3 else 1
 
     def __iter__(self) -> Iterator[Any]:
         frame = sys._getframe(1)
@@ -173,9 +175,7 @@ class Tracer:
         return _Range(self, tiles.bounds if isinstance(tiles, _Range) else (tiles,), fanout)
 
     def loop(self, values: _Range, name: str) -> Iterator[Index]:
-        bounds = values.bounds
-        start, stop = (0, bounds[0]) if len(bounds) == 1 else bounds[:2]
-        step = operator.index(bounds[2]) if len(bounds) == 3 else 1
+        start, stop, step = values.start, values.stop, values.step
         if step < 1:
             here().refuse("a loop must run forward")
         value = plus(index(start).affine(), (0, {len(self.nodes): step}))
@@ -244,7 +244,11 @@ class Tracer:
         return tile
 
     def store(self, target: Read, value: Any) -> None:
-        if self.statement or self._open != len(self.nodes):
+        if not self.statement and self._open != len(self.nodes):
+            target.place.refuse(
+                "the statement must be in the innermost block; to accumulate, allocate the element"
+            )
+        if self.statement:
             target.place.refuse(
                 "this is a second statement, or one that runs again; a nest has one, in its "
                 "innermost block, and each loop is a `for` directly over a range"

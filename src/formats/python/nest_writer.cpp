@@ -259,8 +259,9 @@ class NestWriter {
       }
       if (!slices.empty()) arguments += formatted("[{}]", joined(slices));
       if (keep.retain) arguments += ", retain=True";
-      if (has_holes(tensor)) arguments += ", only_touched=True";
     }
+    const bool room_matters = keep.parent != kNone || design_.level(keep.level).memory()->capacity;
+    if (room_matters && has_holes(tensor)) arguments += ", only_touched=True";
     if (keep.stages > 0) arguments += formatted(", stages={}", keep.stages);
     if (keep.barrier) arguments += ", barrier=True";
     holder.variable = names_.fresh(tensor.name + "_in_" + design_.level(keep.level).name.text);
