@@ -42,7 +42,7 @@ std::string expression_text(const Einsum& einsum,
         piece = infix(" / ", kProduct);
         break;
       case Kind::kNegate:
-        piece.text = "-" + taken[0].bound(kAtom);
+        (piece.text = '-') += taken[0].bound(kAtom);
         break;
       default:
         piece.text = spell(operation);
