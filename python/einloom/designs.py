@@ -96,7 +96,7 @@ class Design:
 
 def _result(raw: _core.Result, strict: bool) -> Result:
     result = Result(raw)
-    errors = [f"layer '{layer.name}': {layer.error}" for layer in result.layers if layer.error]
+    errors = result._errors()
     if strict and errors:
         more = f" (and {len(errors) - 1} more layers)" if len(errors) > 1 else ""
         raise MappingError(errors[0] + more, result)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import html
 import json
 from collections.abc import Callable
@@ -59,15 +60,27 @@ class Result:
         self._json = result.json()
         self._table: Callable[[bool], str] | str = result.table
         data = json.loads(self._json)
-        for layer in data["layers"]:
-            for tensors in layer.get("levels", {}).values():
-                tensors.update((name, Counts(**counts)) for name, counts in tensors.items())
-        self.layers: list[LayerResult] = [LayerResult(**layer) for layer in data["layers"]]
+        self._layers: list[dict[str, Any]] = data["layers"]
         self.operations: int = data["total"]["operations"]
         self.compute_cycles: int = data["total"]["compute_cycles"]
         self.cycles: int = data["total"]["cycles"]
         self.energy: float = data["total"]["energy"]
         self.notes: list[str] = data["notes"]
+
+    @functools.cached_property
+    def layers(self) -> list[LayerResult]:
+        """Each layer's own figures."""
+        layers = []
+        for layer in self._layers:
+            levels = {
+                memory: {name: Counts(**counts) for name, counts in tensors.items()}
+                for memory, tensors in layer.get("levels", {}).items()
+            }
+            layers.append(LayerResult(**{**layer, "levels": levels}))
+        return layers
+
+    def _errors(self) -> list[str]:
+        return [f"layer '{x['name']}': {x['error']}" for x in self._layers if "error" in x]
 
     @property
     def levels(self) -> dict[str, dict[str, Counts]]:
@@ -106,7 +119,7 @@ class Result:
         return isinstance(other, Result) and self.layers == other.layers
 
     def __repr__(self) -> str:
-        errors = [f"error: layer '{x.name}': {x.error}" for x in self.layers if x.error]
+        errors = [f"error: {error}" for error in self._errors()]
         notes = [f"note: {note}" for note in self.notes]
         return "\n".join([self._text(), *notes, *errors])
 

@@ -9,6 +9,7 @@ from __future__ import annotations
 import bisect
 import itertools
 import math
+import operator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -36,6 +37,8 @@ class Dimension:
     )  # Those with several iterations, outermost first.
     lengths: list[int] = field(default_factory=lambda: [1])  # Its size, then each loop's tile.
     in_band: bool = False
+    even: bool = True  # Whether every tile divides the one around it.
+    ends: list[Affine] = field(default_factory=list)  # Of a full tile at each depth.
     _cases: dict[int, list[Case]] = field(default_factory=dict)
 
     def depth_at(self, position: int) -> int:
@@ -55,6 +58,13 @@ class Dimension:
             full = Case(depth, self.lengths[depth], [0])
             self._cases[depth] = [full, *(case for case in outer if case.length < full.length)]
         return self._cases[depth]
+
+    def is_even_tile(self, stripe: Stripe, depth: int) -> bool:
+        """The usual case, which needs no search: a slice is one tile, and none is short."""
+        if not self.even or stripe.step != 1 or stripe.first != (0, self.ends[depth][1]):
+            return False
+        ends = self.ends[: depth + 1]
+        return ends[-1] in stripe.ends and all(map(ends.__contains__, stripe.ends))
 
     def level_of(self, terms: dict[int, int], depth: int, scale: int) -> int | None:
         """The level in whose tile `terms` are the position, negated and scaled, if any."""
@@ -153,10 +163,22 @@ class Dimensions:
             last[number] = min(counts) - 1
             if last[number] < 0:
                 loops[number].place.refuse("this loop is empty in the last tile around it")
-        tiles = dimension.lengths[1:]
-        dimension.lengths[0] = 1 + sum(t * last[k] for t, k in zip(tiles, last, strict=True))
+        lengths, start = dimension.lengths, {}
+        for number, tile in zip(dimension.loops, lengths[1:], strict=True):
+            lengths[0] += tile * last[number]
+            start[number] = tile
+            dimension.ends.append((tile, dict(start)))
+        dimension.ends.insert(0, (lengths[0], {}))
+        dimension.even = not any(map(operator.mod, lengths, lengths[1:]))
 
     def _check_loop(self, number: int, loop: Loop) -> None:
+        own_dimension = self.of_loop.get(number)
+        if own_dimension and own_dimension.even and len(loop.room) == 1:
+            # The usual case: a fixed count, which must be that of the tiles in a full one.
+            (left, terms), depth = loop.room[0], own_dimension.loops.index(number)
+            outer, tile = own_dimension.lengths[depth : depth + 2]
+            if len(terms) == 1 and -(-left // -terms[number]) * tile == outer:
+                return
         room = [_without(part, self._single) for part in loop.room]
         bounds = []
         for left, terms in room:
@@ -201,6 +223,8 @@ class Dimensions:
     ) -> None:
         """That a slice holds what the nodes below `position` touch and, if `exact`, no more."""
         terms = [(a, each, each.depth_at(position)) for a, each in self.terms_of(tensor, rank)]
+        if len(terms) == 1 and terms[0][0] == 1 and terms[0][1].is_even_tile(stripe, terms[0][2]):
+            return
         if fault := self._slice_fault(terms, stripe, exact):
             place.refuse(f"along rank {rank}, this slice of '{tensor}' {fault}")
 

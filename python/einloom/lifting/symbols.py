@@ -38,7 +38,9 @@ _MOST_PARTS = 4096
 
 def plus(a: Affine, b: Affine, times: int = 1) -> Affine:
     terms = a[1]
-    if b[1]:
+    if not terms and times == 1:
+        terms = b[1]
+    elif b[1]:
         terms = dict(terms)
         for loop, coefficient in b[1].items():
             if total := terms.get(loop, 0) + times * coefficient:
@@ -50,7 +52,7 @@ def plus(a: Affine, b: Affine, times: int = 1) -> Affine:
 
 def least(parts: list[Affine]) -> list[Affine]:
     """Without the parts that differ from a smaller one only in their constant."""
-    if len(parts) == 1:
+    if len(parts) == 1 or (len(parts) == 2 and parts[0][1] != parts[1][1]):
         return parts
     kept: dict[frozenset[tuple[int, int]], Affine] = {}
     for part in parts:
