@@ -10,6 +10,8 @@ namespace einloom {
 namespace {
 
 constexpr std::size_t kMaxNodes = 256;
+/// Counting under a cut index takes time in proportion to its filter and its stride.
+constexpr Count kMaxCutWindow = 4096;
 
 template <typename T>
 using ById = std::array<T, kMaxIds>;
@@ -145,6 +147,10 @@ class Resolver {
     }
     check_uses(index, source);
     check_no_inner_bandwidth(source);
+    if (std::max(design_.size(index.filter), index.stride) > kMaxCutWindow) {
+      throw Error(source, "a loop can cut an index only if its filter and stride are at most {}",
+                  kMaxCutWindow);
+    }
     check_coordinate(checked_add(checked_mul(index.stride, design_.size(index.output)),
                                  design_.size(index.filter)));
     longest_index_[design_.cut_indices.size()] =

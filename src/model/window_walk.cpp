@@ -185,6 +185,7 @@ void WindowWalk::cross_loop(Stage& stage, Count steps, Blocks blocks) {
     if (std::ranges::find(edges, edge) == edges.end()) edges.push_back(edge);
   }
   for_each_class(indices, edges, regularity(*design_, stage.cut), [&](Count index, Count how_many) {
+    if (advancing && seek_work(stage, blocks, &Block::now, index, index + 1) != index) return;
     const Count before =
         advancing ? seek_work(stage, blocks, &Block::before, index - 1, -1) : index;
     if (before >= 0) emit_step(stage, steps * how_many, blocks, index, before);
