@@ -14,6 +14,8 @@ __extension__ using Bits = __int128;
 
 inline constexpr Count kMaxCount = std::numeric_limits<Count>::max();
 
+constexpr double real(Count count) { return static_cast<double>(count); }
+
 /// Throws the Error that says a count does not fit in 63 bits.
 [[noreturn]] void throw_overflow();
 

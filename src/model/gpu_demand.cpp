@@ -17,8 +17,6 @@ constexpr double kAwaitInstructions = 2;
 /// A shared load that broadcasts fills the registers at up to twice the memory's own width.
 constexpr double kBroadcastGain = 2;
 
-double real(Count count) { return static_cast<double>(count); }
-
 double shared_bytes_per_cycle(const Design& design) {
   const Bandwidth& bandwidth = design.level(Gpu::kShared).bandwidth;
   const std::optional<Rate>& rate = bandwidth.shared ? bandwidth.shared : bandwidth.read;

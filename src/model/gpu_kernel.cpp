@@ -13,8 +13,6 @@ namespace {
 constexpr Count kRegisterUnit = 8;
 constexpr Count kRegisterBytes = 4;
 
-double real(Count count) { return static_cast<double>(count); }
-
 Occupancy find_occupancy(const Block& block, const Cost& cost) {
   const Design& design = block.design();
   const Gpu& gpu = *design.architecture->gpu;

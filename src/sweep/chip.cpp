@@ -15,8 +15,6 @@ namespace {
 constexpr double kLaneArea = 0.7 / 512 * (45.0 / 28) * (45.0 / 28);
 constexpr double kSquareMicrometre = 1e-6;
 
-double real(Count count) { return static_cast<double>(count); }
-
 /// Nothing, for a memory that is off the chip.
 std::optional<double> estimated_area(const Memory& memory, Count bytes) {
   Memory bare;

@@ -8,8 +8,6 @@
 namespace einloom::explain {
 namespace {
 
-double real(Count count) { return static_cast<double>(count); }
-
 /// For each tensor, the number of its elements that some operation touches.
 std::vector<Count> tensor_sizes(const Design& design) {
   model::Traffic traffic;

@@ -9,8 +9,6 @@
 namespace einloom::explain {
 namespace {
 
-double real(Count count) { return static_cast<double>(count); }
-
 std::string bytes_text(double bytes) {
   if (bytes >= 1e18 || bytes != std::floor(bytes)) return formatted("{} B", bytes);
   return grouped(static_cast<Count>(bytes)) + " B";

@@ -7,8 +7,6 @@ namespace {
 
 constexpr std::array<std::string_view, 3> kTensors{"input", "filter", "output"};
 
-double real(Count count) { return static_cast<double>(count); }
-
 class Report {
  public:
   void text(std::string_view line) { (out_ += line) += '\n'; }

@@ -9,8 +9,6 @@ namespace {
 constexpr int kInL2 = 3;
 constexpr int kInL1 = 6;
 
-double real(Count count) { return static_cast<double>(count); }
-
 class DelayMeter {
  public:
   void add(Count delay, Count steps) {
