@@ -4,6 +4,7 @@ project(einloom VERSION 0.1.0 LANGUAGES C CXX)
 option(EINLOOM_TESTS "Build the tests and the benchmarks" OFF)
 option(EINLOOM_PYTHON "Build the Python module, as pip always does" OFF)
 option(EINLOOM_WERROR "Treat warnings as errors" OFF)
+option(EINLOOM_FUZZ "Build the targets of tests/fuzz under ASan and UBSan, with Clang" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -23,6 +24,11 @@ add_compile_options(-Wall -Wextra -Wpedantic $<$<BOOL:${EINLOOM_WERROR}>:-Werror
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12\\.")
   # It sees overlapping copies in std::string's own `"text" + string`.
   add_compile_options(-Wno-restrict)
+endif()
+if(EINLOOM_FUZZ)
+  set(sanitizers -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all)
+  add_compile_options(${sanitizers} -O1 -gline-tables-only)
+  add_link_options(${sanitizers})
 endif()
 
 # Parsing these is half the time that a file takes to compile or to lint.
@@ -64,4 +70,8 @@ if(EINLOOM_TESTS)
   enable_testing()
   add_subdirectory(tests)
   add_subdirectory(benchmarks)
+endif()
+
+if(EINLOOM_TESTS OR EINLOOM_FUZZ)
+  add_subdirectory(tests/fuzz)
 endif()

@@ -1,0 +1,12 @@
+file(GLOB fuzz_sources CONFIGURE_DEPENDS *.cpp)
+foreach(source IN LISTS fuzz_sources)
+  cmake_path(GET source STEM name)
+  if(EINLOOM_FUZZ)
+    add_executable(fuzz_${name} ${source})
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    # Only tells the linter how to compile it.
+    add_library(fuzz_${name} OBJECT EXCLUDE_FROM_ALL ${source})
+  endif()
+  target_link_libraries(fuzz_${name} PRIVATE einloom)
+endforeach()
