@@ -5,7 +5,7 @@
 namespace einloom::mapper {
 namespace {
 
-constexpr std::size_t kMaxRemembered = 250'000;
+constexpr std::size_t kMaxTimings = 250'000;
 
 }  // namespace
 
@@ -44,7 +44,7 @@ std::uint64_t Timings::key_of(const Design& design) {
 
 std::optional<Count> Timings::find(std::uint64_t key) {
   const std::scoped_lock lock(mutex_);
-  if (cycles_.size() >= kMaxRemembered) cycles_.clear();
+  if (cycles_.size() >= kMaxTimings) cycles_.clear();
   const Count cycles = cycles_.at(key).first;
   return cycles > 0 ? std::optional(cycles) : std::nullopt;
 }

@@ -13,19 +13,19 @@ Count stated_width(const Keep& keep) { return std::max(keep.technique.vector * 8
 
 }  // namespace
 
-Count Block::instances(int fanout) const {
+Count GpuBlock::instances(int fanout) const {
   Count product = 1;
   for (const Cut& cut : design_.cuts) product *= cut.fanout == fanout ? cut.count : 1;
   return product;
 }
 
-Count Block::producers() const {
+Count GpuBlock::producers() const {
   int most = 0;
   for (const Keep& keep : design_.keeps) most = std::max(most, keep.technique.producers);
   return most;
 }
 
-double Block::steps(int depth) const {
+double GpuBlock::steps(int depth) const {
   double product = 1;
   for (const Cut& cut : std::span(design_.cuts).first(depth)) {
     if (!cut.parallel()) product *= static_cast<double>(cut.count);
@@ -33,7 +33,7 @@ double Block::steps(int depth) const {
   return product;
 }
 
-double Block::tiles(const Keep& keep) const {
+double GpuBlock::tiles(const Keep& keep) const {
   int depth = keep.depth;
   const auto stays = [&](const Cut& cut) {
     return cut.parallel() || !has(design_.indexed_by[keep.tensor], cut.dimension);
@@ -42,12 +42,12 @@ double Block::tiles(const Keep& keep) const {
   return steps(depth);
 }
 
-double Block::tile(const Keep& keep) const {
+double GpuBlock::tile(const Keep& keep) const {
   if (keep.level == design_.compute_level()) return 1;
   return static_cast<double>(counts_.keeps[&keep - design_.keeps.data()].tile);
 }
 
-Count Block::range(int dimension, int depth, int fanout) const {
+Count GpuBlock::range(int dimension, int depth, int fanout) const {
   Count length = longest_range(design_, dimension, depth);
   for (const Cut& cut : std::span(design_.cuts).first(depth)) {
     if (cut.dimension == dimension && cut.fanout >= fanout) length *= cut.count;
@@ -55,14 +55,14 @@ Count Block::range(int dimension, int depth, int fanout) const {
   return std::min(length, design_.size(dimension));
 }
 
-int Block::row_dimension(const Keep& keep) const {
+int GpuBlock::row_dimension(const Keep& keep) const {
   const std::vector<Term>& terms = design_.einsum().tensors[keep.tensor].terms;
   const bool plain = !terms.empty() && terms.back().coefficient == 1 &&
                      std::ranges::count(terms, terms.back().rank, &Term::rank) == 1;
   return plain ? terms.back().dimension : kNone;
 }
 
-double Block::vector(const Keep& keep) const {
+double GpuBlock::vector(const Keep& keep) const {
   if (keep.technique.async && transposes(keep)) return 1;
   Count width = stated_width(keep);
   const int along = row_dimension(keep);
@@ -72,7 +72,7 @@ double Block::vector(const Keep& keep) const {
   return static_cast<double>(width);
 }
 
-bool Block::transposes(const Keep& keep) const {
+bool GpuBlock::transposes(const Keep& keep) const {
   const int along = row_dimension(keep);
   if (keep.level != Gpu::kShared || along == kNone || has(design_.indexed_by.back(), along)) {
     return false;
@@ -84,16 +84,16 @@ bool Block::transposes(const Keep& keep) const {
   return std::gcd(width, run) < std::gcd(width, static_cast<Count>(tile(reader)) / run);
 }
 
-Count Block::copying_warps(const Keep& keep) const {
+Count GpuBlock::copying_warps(const Keep& keep) const {
   return keep.technique.producers > 0 ? keep.technique.producers : instances(Gpu::kWarps);
 }
 
-double Block::fetches(const Keep& keep) const {
+double GpuBlock::fetches(const Keep& keep) const {
   return std::ceil(tile(keep) / vector(keep) /
                    static_cast<double>(copying_warps(keep) * warp_size()));
 }
 
-bool Block::is_ragged(const Keep& keep) const {
+bool GpuBlock::is_ragged(const Keep& keep) const {
   return std::ranges::any_of(design_.einsum().tensors[keep.tensor].terms, [&](const Term& term) {
     return design_.size(term.dimension) % range(term.dimension, keep.depth) != 0;
   });

@@ -6,9 +6,9 @@
 namespace einloom::model {
 
 /// The shape of a GPU mapping's blocks. A block at a ragged edge takes as long as a full one.
-class Block {
+class GpuBlock {
  public:
-  Block(const Design& design, const Counts& counts) : design_(design), counts_(counts) {}
+  GpuBlock(const Design& design, const Counts& counts) : design_(design), counts_(counts) {}
 
   const Design& design() const { return design_; }
   /// How many instances of a fanout one instance of the level outside it has.

@@ -35,7 +35,7 @@ double tiles_in_warp(const Design& design, const Keep& keep) {
 }
 
 /// An output leaves once for each tile, and comes back for all but the first of each element's.
-double passes(const Block& block, const Keep& keep) {
+double passes(const GpuBlock& block, const Keep& keep) {
   const Design& design = block.design();
   if (!design.is_output(keep)) return 1;
   double visits = block.tiles(keep);
@@ -45,7 +45,7 @@ double passes(const Block& block, const Keep& keep) {
   return 2 - 1 / std::max(visits, 1.0);
 }
 
-void add_copies(const Block& block, const Keep& keep, Demand& demand) {
+void add_copies(const GpuBlock& block, const Keep& keep, Demand& demand) {
   const Technique& technique = keep.technique;
   const double tiles = block.tiles(keep) * passes(block, keep);
   // A load is followed by its stores, and an asynchronous copy needs an address of its own.
@@ -61,7 +61,7 @@ void add_copies(const Block& block, const Keep& keep, Demand& demand) {
       tiles * block.tile(keep) * keep.bits / 8 / shared_bytes_per_cycle(block.design());
 }
 
-void add_thread_accesses(const Block& block, const Keep& keep, Demand& demand) {
+void add_thread_accesses(const GpuBlock& block, const Keep& keep, Demand& demand) {
   const Design& design = block.design();
   const double warps = real(block.instances(Gpu::kWarps));
   const double each = std::ceil(block.tile(keep) / block.vector(keep));
@@ -80,7 +80,7 @@ void add_thread_accesses(const Block& block, const Keep& keep, Demand& demand) {
 
 }  // namespace
 
-Demand block_demand(const Block& block) {
+Demand block_demand(const GpuBlock& block) {
   const Design& design = block.design();
   const Gpu& gpu = *design.architecture->gpu;
   const double warps = real(block.instances(Gpu::kWarps));
@@ -114,7 +114,7 @@ Demand block_demand(const Block& block) {
   return demand;
 }
 
-double global_bytes(const Block& block, const Keep& keep) {
+double global_bytes(const GpuBlock& block, const Keep& keep) {
   const Design& design = block.design();
   const std::vector<Term>& terms = design.einsum().tensors[keep.tensor].terms;
   double run = 1;
@@ -130,7 +130,7 @@ double global_bytes(const Block& block, const Keep& keep) {
   return block.tiles(keep) * passes(block, keep) * block.tile(keep) * copies * element * waste;
 }
 
-double miss_share(const Block& block, const Keep& keep, Count running) {
+double miss_share(const GpuBlock& block, const Keep& keep, Count running) {
   const Design& design = block.design();
   const std::optional<Gpu::Cache>& cache = design.architecture->gpu->cache;
   if (!cache) return 1;

@@ -12,14 +12,14 @@ struct Demand {
   double warp_cycles = 0;  ///< That a working warp takes alone, but for its global loads.
 };
 
-Demand block_demand(const Block& block);
+Demand block_demand(const GpuBlock& block);
 
 /// The bytes that a block moves between the global memory and this keep of it, in one direction.
 /// They come in whole sectors.
-double global_bytes(const Block& block, const Keep& keep);
+double global_bytes(const GpuBlock& block, const Keep& keep);
 
 /// The share of a tensor's global traffic that the cache does not serve, with so many blocks
 /// running.
-double miss_share(const Block& block, const Keep& keep, Count running);
+double miss_share(const GpuBlock& block, const Keep& keep, Count running);
 
 }  // namespace einloom::model

@@ -13,7 +13,7 @@ namespace {
 constexpr Count kRegisterUnit = 8;
 constexpr Count kRegisterBytes = 4;
 
-Occupancy find_occupancy(const Block& block, const Cost& cost) {
+Occupancy find_occupancy(const GpuBlock& block, const Cost& cost) {
   const Design& design = block.design();
   const Gpu& gpu = *design.architecture->gpu;
   Occupancy use{.blocks = block.instances(Gpu::kBlocks),
@@ -62,20 +62,20 @@ Occupancy find_occupancy(const Block& block, const Cost& cost) {
 }
 
 /// Cycles on an SM's share of the cache's port and of the global memory's.
-struct Traffic {
+struct PortCycles {
   double cache = 0;
   double memory = 0;
   double latency = 0;
 
   double cycles() const { return std::max(cache, memory); }
-  void add(const Traffic& other) {
+  void add(const PortCycles& other) {
     cache += other.cache;
     memory += other.memory;
     latency = std::max(latency, other.latency);
   }
 };
 
-Traffic traffic_of(const Block& block, const Keep& keep, const Occupancy& use) {
+PortCycles traffic_of(const GpuBlock& block, const Keep& keep, const Occupancy& use) {
   const Design& design = block.design();
   const Gpu& gpu = *design.architecture->gpu;
   const Level& global = design.level(Gpu::kGlobal);
@@ -86,7 +86,7 @@ Traffic traffic_of(const Block& block, const Keep& keep, const Occupancy& use) {
     return rate ? bytes * real(rate->cycles) / real(rate->bytes) : 0;
   };
   const Bandwidth& limits = global.bandwidth;
-  Traffic traffic{
+  PortCycles traffic{
       .memory = misses * std::max(cycles(limits.shared),
                                   cycles(design.is_output(keep) ? limits.write : limits.read)),
       .latency = misses * global.latency};
@@ -105,7 +105,7 @@ std::pair<Kernel::Overlap, int> overlap_of(const Keep& keep) {
 }
 
 /// The keeps that fetch most often set the steps. Any other adds its waits to the block's start.
-Traffic add_transfers(const Block& block, const Occupancy& use, Kernel& kernel) {
+PortCycles add_transfers(const GpuBlock& block, const Occupancy& use, Kernel& kernel) {
   const Design& design = block.design();
   const auto is_global = [&](const Keep& keep) {
     return keep.parent != kNone && design.keeps[keep.parent].level == Gpu::kGlobal;
@@ -114,12 +114,12 @@ Traffic add_transfers(const Block& block, const Occupancy& use, Kernel& kernel) 
   for (const Keep& keep : design.keeps) {
     if (is_global(keep) && !design.is_output(keep)) steps = std::max(steps, block.tiles(keep));
   }
-  Traffic fetches;
-  Traffic stores;
+  PortCycles fetches;
+  PortCycles stores;
   std::pair overlap(Kernel::Overlap::kDeep, kMaxIds * kMaxIds);
   for (const Keep& keep : design.keeps) {
     if (!is_global(keep)) continue;
-    const Traffic traffic = traffic_of(block, keep, use);
+    const PortCycles traffic = traffic_of(block, keep, use);
     const double tiles = block.tiles(keep);
     const bool stored_once = design.is_output(keep) && tiles == 1;
     (stored_once ? stores : fetches).add(traffic);
@@ -143,11 +143,11 @@ Traffic add_transfers(const Block& block, const Occupancy& use, Kernel& kernel) 
 
 Kernel describe_kernel(const Design& design, const Counts& counts, Cost& cost) {
   const Gpu& gpu = *design.architecture->gpu;
-  const Block block(design, counts);
+  const GpuBlock block(design, counts);
   const Occupancy use = find_occupancy(block, cost);
   Kernel kernel{
       .blocks = ceil_div(use.blocks, gpu.sms), .resident = use.resident, .start = gpu.launch};
-  const Traffic traffic = add_transfers(block, use, kernel);
+  const PortCycles traffic = add_transfers(block, use, kernel);
 
   const Demand demand = block_demand(block);
   // A warp stays with one scheduler and its lanes, so the scheduler with the most sets the pace.

@@ -18,7 +18,7 @@ constexpr double kMostReadAhead = 16;
 /// Asynchronous copies need an address each, and the compiler forms a few of them at a time.
 constexpr double kMostCopyAddresses = 2;
 
-double held(const Block& block, const Keep& keep) {
+double held(const GpuBlock& block, const Keep& keep) {
   const auto width = static_cast<Count>(block.vector(keep));
   return static_cast<double>(
       held_elements(keep.technique, static_cast<Count>(block.fetches(keep)) * width, width));
@@ -26,7 +26,7 @@ double held(const Block& block, const Keep& keep) {
 
 /// The further fragments that are on their way from the shared memory, if the work on one is too
 /// short to cover its latency.
-double read_ahead(const Block& block, const Keep& keep) {
+double read_ahead(const GpuBlock& block, const Keep& keep) {
   const Design& design = block.design();
   const Keep& parent = design.keeps[keep.parent];
   if (parent.level != Gpu::kShared) return 0;
@@ -37,7 +37,7 @@ double read_ahead(const Block& block, const Keep& keep) {
 
 }  // namespace
 
-Count count_registers(const Block& block) {
+Count count_registers(const GpuBlock& block) {
   const Design& design = block.design();
   double lasting = kBookkeeping;
   double producing = kBookkeeping;
