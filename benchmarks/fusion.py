@@ -1,4 +1,4 @@
-"""Times the search for fusion: beside an installed AccelForge, and on ever longer chains."""
+"""Times the search for fusion on a GPT-3 block, and beside an installed AccelForge."""
 
 import argparse
 import json
@@ -156,18 +156,6 @@ def time_block(einloom: Path) -> None:
     )
 
 
-def time_lengths(einloom: Path, folder: Path) -> None:
-    print_row("Einsums", "Seconds", "ms each", "Gain in EDP", "Gap")
-    for length in (4, 8, 16, 32, 64):
-        case = folder / "chain.yaml"
-        case.write_text(Chain(4096, (256, 1024) * (length // 2) + (256,), 1024).native())
-        seconds, result = timed_map(einloom, case)
-        gain = edp_of({"total": result["search"]["unfused"]}) / edp_of(result)
-        gap = f"{result['search']['gap']:.2%}"
-        print_row(length, f"{seconds:.3f}", f"{1000 * seconds / length:.1f}", f"{gain:.2f}x", gap)
-    print()
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("python", type=Path, nargs="?", help="a Python that has accelforge")
@@ -176,7 +164,6 @@ def main() -> None:
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         time_block(options.einloom)
-        time_lengths(options.einloom, Path(folder))
         if options.python:
             compare(options.einloom, options.python, options.examples, Path(folder))
 

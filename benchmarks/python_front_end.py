@@ -18,6 +18,7 @@ import einloom
 from einloom import MemoryLevel, Tensor
 
 ROOT = Path(__file__).resolve().parent.parent
+PRODUCT = "Z[m,n] += A[m,k] * B[k,n]"
 SIDE = 64
 MAPPINGS = 100_000
 
@@ -28,21 +29,21 @@ def best_seconds(*jobs: Callable[[], object], repeats: int = 9) -> list[float]:
     return [min(times) for times in zip(*rounds, strict=True)]
 
 
-def multiply(a: Any, b: Any, z: Any) -> None:
-    for m in range(SIDE):
-        for n in range(SIDE):
-            for k in range(SIDE):
+def multiply(a: Any, b: Any, z: Any, rows: int = SIDE, side: int = SIDE) -> None:
+    for m in range(rows):
+        for n in range(side):
+            for k in range(side):
                 z[m, n] += a[m, k] * b[k, n]
 
 
-def record(data: Any = None) -> None:
-    memory, shape = MemoryLevel("DRAM"), (SIDE, SIDE)
+def record(data: Any = None, rows: int = SIDE, side: int = SIDE) -> None:
+    memory, shape = MemoryLevel("DRAM"), (rows, side)
     with (
         memory.allocate(Tensor("A", shape, data=data)) as a,
-        memory.allocate(Tensor("B", shape, data=data)) as b,
+        memory.allocate(Tensor("B", (side, side), data=data)) as b,
         memory.allocate(Tensor("Z", shape, is_output=True)) as z,
     ):
-        multiply(a, b, z)
+        multiply(a, b, z, rows, side)
 
 
 def time_recording() -> None:
@@ -51,7 +52,7 @@ def time_recording() -> None:
         lambda: multiply(plain, plain, defaultdict(float)),
         record,
         lambda: record(np.full((SIDE, SIDE), 1.5)),
-        lambda: einloom.check(record, "Z[m,n] += A[m,k] * B[k,n]"),
+        lambda: einloom.check(record, PRODUCT),
     )
     for name, seconds in zip(
         ("plain dicts", "recorded", "with data", "checked"), times, strict=True

@@ -1,0 +1,1 @@
+"""The jobs of everything.py, their inputs, and the ways to run them."""
