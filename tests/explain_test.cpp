@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "api/convert.hpp"
+#include "api/layers.hpp"
 #include "api/load.hpp"
 #include "formats/explain/derivation.hpp"
 #include "formats/explain/least_traffic.hpp"

@@ -86,17 +86,14 @@ def test_without_python_it_says_what_to_install(program):
     assert "pip install" in done.stderr
 
 
-def run_reader(before, path, after):
-    script = f"import sys\n{before}\nfrom einloom.onnx_reader.hand_over import main\n"
-    script += f"status = main(sys.argv[1])\n{after}"
-    return subprocess.check_output([sys.executable, "-c", script, path], text=True)
-
-
-def test_without_onnx_it_says_what_to_install(program):
-    output = run_reader("sys.modules['onnx'] = None", "m.onnx", "print(status)")
-    assert output.endswith("run: pip install onnx2\n")
+def test_without_onnx_it_says_what_to_install(monkeypatch):
+    monkeypatch.setitem(sys.modules, "einloom.onnx_reader.workload", None)
+    with pytest.raises(einloom.InputError, match="run: pip install onnx$"):
+        einloom.show("m.onnx")
 
 
 def test_a_plain_model_needs_no_numpy(program):
     path = program.folder / program.write("m.onnx", dense())
-    assert run_reader("", path, "print(status, 'numpy' in sys.modules)").endswith("0 False\n")
+    script = "import sys\nfrom einloom.onnx_reader.hand_over import main\n"
+    script += "print('layers' in main(sys.argv[1]), 'numpy' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", script, path]) == b"True False\n"

@@ -25,7 +25,8 @@ from einloom.levels import Compute, Fanout, MemoryLevel, get_actual_throughput
 from einloom.lifting import annotate, lift
 from einloom.results import Counts, LayerResult, LayerSearch, Result, TradeOff
 from einloom.searches import MapResult, Search
-from einloom.sweeps import SweepPoint, SweepResult, sweep
+from einloom.sweep_results import SweepPoint, SweepResult
+from einloom.sweeps import sweep
 from einloom.tensors import Tensor
 from einloom.timelines import Span, Timeline
 from einloom.verbs import evaluate, simulate
@@ -34,12 +35,11 @@ from einloom.verbs import map as map
 # Without `map`, so that importing * does not hide Python's own.
 __all__ = [
     "Band", "Batch", "Builtin", "CapacityError", "ClosedTileError", "Cluster", "Compute", "Counts",
-    "Design", "Error", "Fanout", "InputError", "Layer", "LayerResult", "LayerSearch", "LiftError",
-    "MapResult", "Mapping", "MappingError", "MemoryLevel", "NestError", "Problem", "Result",
-    "Search", "SpatialMap", "Sz", "TemporalMap", "Tensor", "Tile", "TileIndexError", "TradeOff",
-    "Value", "Verdict", "__version__", "annotate", "builtins", "check",
-    "checking", "convert", "emit", "evaluate", "evaluate_many", "evaluate_tiles", "function",
-    "get_actual_throughput", "lift", "load", "maximum", "minimum", "show", "simulate",
-    "SweepPoint", "SweepResult", "fastest_kernels", "sweep",
-    "Explanation", "Span", "Timeline",
+    "Design", "Error", "Explanation", "Fanout", "InputError", "Layer", "LayerResult", "LayerSearch",
+    "LiftError", "MapResult", "Mapping", "MappingError", "MemoryLevel", "NestError", "Problem",
+    "Result", "Search", "Span", "SpatialMap", "SweepPoint", "SweepResult", "Sz", "TemporalMap",
+    "Tensor", "Tile", "TileIndexError", "Timeline", "TradeOff", "Value", "Verdict", "__version__",
+    "annotate", "builtins", "check", "checking", "convert", "emit", "evaluate", "evaluate_many",
+    "evaluate_tiles", "fastest_kernels", "function", "get_actual_throughput", "lift", "load",
+    "maximum", "minimum", "show", "simulate", "sweep",
 ]  # fmt: skip

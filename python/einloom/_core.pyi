@@ -1,13 +1,16 @@
 from collections.abc import Callable, Sequence
-from typing import Any, SupportsIndex, final
+from typing import Any, Literal, SupportsIndex, final
 
 import numpy as np
 from numpy.typing import NDArray
 
 __version__: str
+CHARTED_STEPS: int
 MAX_RANKS: int
+MAX_THREADS: int
 SIMULATION_LIMIT: int
 TIME_LIMIT: float
+WINDOW_STEPS: int
 
 @final
 class Value:
@@ -57,11 +60,14 @@ class Mapping:
 
 class Result:
     def json(self) -> str: ...
+    def csv(self) -> str: ...
     def table(self, details: bool, /) -> str: ...
 
 class Network:
     def names(self) -> list[str]: ...
     def layer(self, index: int, /) -> Network: ...
+    def only_layer(self, name: str, /) -> Network: ...
+    def remarks(self) -> list[str]: ...
     def with_mapping(self, mapping: Mapping, /) -> Network: ...
     def validate(self) -> None: ...
     def native(self) -> str: ...
@@ -76,29 +82,19 @@ def comparison_json(network: Network, result: Result, /) -> str: ...
 def timeline(
     network: Network, result: Result, steps: int, /
 ) -> tuple[list[str], list[tuple[str, str, str, float, float]], bool, str]: ...
+def check_timeline_steps(network: Network, steps: int, /) -> None: ...
 def check_writable(path: str, /) -> None: ...
 def write_trace(network: Network, result: Result, path: str, steps: int | None) -> None: ...
-
-CHARTED_STEPS: int
-WINDOW_STEPS: int
-
 def load(
     sources: list[str | tuple[str, str] | dict[str, Any]],
     dataflow: str | None,
     pes: int | None,
     arch: str | None,
     settings: dict[str, int],
-    for_search: bool,
+    purpose: Literal["cost", "search", "convert"],
 ) -> Network: ...
-def convert(
-    sources: list[str | tuple[str, str] | dict[str, Any]],
-    dataflow: str | None,
-    pes: int | None,
-    arch: str | None,
-    settings: dict[str, int],
-    to: str,
-    layer: str | None,
-) -> tuple[str, list[str]]: ...
+def format_by_ending(path: str, /) -> str: ...
+def parse_gap(text: str, /) -> float: ...
 def map(
     network: Network,
     objective: str | None,

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from einloom import _core
+from einloom.arguments import thread_count
 from einloom.designs import Design
 from einloom.errors import InputError
 
@@ -65,11 +66,8 @@ def _score(
 
     import numpy as np
 
-    if threads is None:
-        usable = getattr(os, "sched_getaffinity", None)
-        threads = len(usable(0)) if usable else os.cpu_count() or 1
-    if threads < 1:
-        raise InputError(f"threads must be at least 1, not {threads}")
+    usable = getattr(os, "sched_getaffinity", None)
+    threads = thread_count(threads) or (len(usable(0)) if usable else os.cpu_count() or 1)
     cycles, compute_cycles = np.empty(count, np.int64), np.empty(count, np.int64)
     batch = Batch(cycles, compute_cycles, np.empty(count), np.empty(count), {})
     columns = _core.Columns(cycles, compute_cycles, batch.energy, batch.utilisation)

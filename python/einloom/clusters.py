@@ -16,7 +16,6 @@ from einloom.errors import InputError
 if TYPE_CHECKING:
     from distributed import Client
 
-_BAD_INPUT = 2
 _CONNECT_SECONDS = 10
 _WATCH_SECONDS = 0.2
 _COUNT_WORKERS_SECONDS = 2
@@ -104,8 +103,8 @@ def _cluster_errors() -> Any:
         ) from error
 
 
-def main(address: str, results: str) -> int:
-    """What the program runs. It reads the request, and prints what is wrong, if anything."""
+def main(address: str, results: str) -> None:
+    """What the program runs. Standard input has the request."""
     program, told_at = os.getppid(), time.monotonic()
     on_terminal = sys.stderr.isatty()
 
@@ -124,10 +123,6 @@ def main(address: str, results: str) -> int:
         sweep = _core.Sweep(sys.stdin.buffer.read().decode())
         sweep.keep_in(results)
         run(sweep, address, watch)
-    except InputError as error:
-        sys.stdout.buffer.write(str(error).encode(errors="replace"))
-        return _BAD_INPUT
     finally:
         if on_terminal:
             print("\033[K", end="", file=sys.stderr)
-    return 0

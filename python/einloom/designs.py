@@ -7,15 +7,16 @@ import operator
 import os
 import pickle
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from typing import Any, Literal
 
-from einloom import _core, onnx_reader
-from einloom.directives import Directive, Layer, dataflow_text, word
+from einloom import _core
+from einloom.arguments import Path, Source, core_arguments, whole
+from einloom.directives import Directive
 from einloom.errors import InputError
 from einloom.results import Result
 from einloom.timelines import Span, Timeline
 
-Source = str | os.PathLike[str] | dict[str, Any] | Layer
+Purpose = Literal["cost", "search", "convert"]
 
 
 class Mapping(_core.Mapping):
@@ -32,7 +33,8 @@ class Mapping(_core.Mapping):
 class Design:
     """Layers, each with its machine and its mapping. `load` and `lift` make one.
 
-    Indexing by position or name gives a design of that one layer.
+    Indexing by position or name gives a design of that one layer. As with `--layer`, a name can
+    also pick one Einsum of a cascade that has no mapping.
     """
 
     def __init__(
@@ -51,7 +53,7 @@ class Design:
         *,
         strict: bool = True,
         max_operations: int = _core.SIMULATION_LIMIT,
-        trace: str | os.PathLike[str] | None = None,
+        trace: Path | None = None,
         steps: int | None = None,
     ) -> Result:
         """The cost, by executing the mapping and checking its result.
@@ -62,8 +64,9 @@ class Design:
             _core.check_writable(os.fspath(trace))
         elif steps is not None:
             raise InputError("steps limits a trace; give trace= too")
-        count = None if steps is None else _positive(steps, "steps")
-        result = self._network.simulate(int(max_operations))
+        count = None if steps is None else whole(steps, "steps")
+        _core.check_timeline_steps(self._network, count or 1)
+        result = self._network.simulate(whole(int(max_operations), "max_operations"))
         if trace is not None:
             _core.write_trace(self._network, result, os.fspath(trace), count)
         return Result(result, self._network)._checked(strict)
@@ -72,10 +75,10 @@ class Design:
         """The events of the only layer's first steps."""
         result = self._only_layer().evaluate()
         Result(result, self._network)._checked(strict=True)
-        tracks, spans, whole, chart = _core.timeline(
-            self._network, result, _positive(steps, "steps")
+        tracks, spans, is_whole, chart = _core.timeline(
+            self._network, result, whole(steps, "steps")
         )
-        return Timeline(tracks, [Span(*span) for span in spans], whole, chart.strip("\n"))
+        return Timeline(tracks, [Span(*span) for span in spans], is_whole, chart.strip("\n"))
 
     def with_mapping(self, mapping: Mapping | dict[str, Any]) -> Design:
         """This design with another native mapping for every layer."""
@@ -112,14 +115,18 @@ class Design:
         return len(self.names)
 
     def __getitem__(self, layer: int | str) -> Design:
-        if isinstance(layer, str) and layer not in self.names:
-            raise KeyError(layer)
-        index = (
-            self.names.index(layer)
-            if isinstance(layer, str)
-            else range(len(self))[operator.index(layer)]
-        )
-        return Design(self._network.layer(index), operator.getitem, self, index)
+        if not isinstance(layer, str):
+            index = range(len(self))[operator.index(layer)]
+            return Design(self._network.layer(index), operator.getitem, self, index)
+        try:
+            return self._narrowed(layer)
+        except InputError as error:
+            raise KeyError(str(error)) from None
+
+    def _narrowed(self, layer: str | None) -> Design:
+        if layer is None:
+            return self
+        return Design(self._network.only_layer(layer), Design._narrowed, self, layer)
 
     def __iter__(self) -> Iterator[Design]:
         return (self[index] for index in range(len(self)))
@@ -131,67 +138,36 @@ class Design:
 
 def load(
     *sources: Source,
-    arch: str | os.PathLike[str] | None = None,
+    arch: Path | None = None,
     settings: dict[str, int] | None = None,
+    layer: str | None = None,
     for_search: bool = False,
-    dataflow: str | os.PathLike[str] | Sequence[Directive] | None = None,
+    dataflow: Path | Sequence[Directive] | None = None,
     pes: int | None = None,
     hardware: dict[str, float] | None = None,
 ) -> Design:
     """Reads files, ONNX models, built-ins, dicts in the native format, or `Layer`s.
 
     `arch` is a file or a built-in, in place of the design's own architecture. `settings` has values
-    for the workload's parameters. With `for_search` no layer needs a mapping, and dataflows are
-    dropped. The other options are for MAESTRO's machine: one dataflow for all layers, the number of
-    PEs, and the keys of a hardware file.
+    for the workload's parameters, and `layer` picks one layer. With `for_search` no layer needs a
+    mapping, and dataflows are dropped. The other options are for MAESTRO's machine: one dataflow
+    for all layers, the number of PEs, and the keys of a hardware file.
     """
     given = core_arguments(
         sources, arch=arch, settings=settings, dataflow=dataflow, pes=pes, hardware=hardware
     )
-    arguments = (*given, for_search)
+    return read(given, "search" if for_search else "cost")._narrowed(layer)
+
+
+def read(given: tuple[Any, ...], purpose: Purpose) -> Design:
+    """`given` comes from `core_arguments`. A pickle gets a copy, as its dicts may change later."""
+    arguments: tuple[Any, ...] = (*given, purpose)
     return Design(_core.load(*arguments), _reload, pickle.dumps(arguments))
 
 
-def core_arguments(
-    sources: Sequence[Source],
-    *,
-    arch: str | os.PathLike[str] | None = None,
-    settings: dict[str, int] | None = None,
-    dataflow: str | os.PathLike[str] | Sequence[Directive] | None = None,
-    pes: int | None = None,
-    hardware: dict[str, float] | None = None,
-) -> tuple[Any, str | None, int | None, str | None, dict[str, int]]:
-    """What `load` takes, as the core takes it."""
-    inputs: list[str | tuple[str, str] | dict[str, Any]] = []
-    parameters = settings or {}
-    for source in sources:
-        if isinstance(source, Layer):
-            inputs.append((source.name, f"Network python {{ {source} }}"))
-        elif isinstance(source, dict):
-            inputs.append(source)
-        elif onnx_reader.is_model(path := os.fspath(source)):
-            inputs.append((f"{path} (native)", onnx_reader.native_text(path, settings or {})))
-            parameters = {}
-        else:
-            inputs.append(path)
-    if hardware:
-        lines = (f"{word(key, 'a key')}: {word(str(x), key)}\n" for key, x in hardware.items())
-        inputs.append(("hardware.m", "".join(lines)))
-    numbers = {name: _positive(value, name) for name, value in parameters.items()}
-    named = None
-    if isinstance(dataflow, str | os.PathLike):
-        named = os.fspath(dataflow)
-    elif dataflow is not None:
-        inputs.append(("dataflow", dataflow_text(list(dataflow))))
-    count = None if pes is None else _positive(pes, "pes")
-    machine = None if arch is None else os.fspath(arch)
-    return inputs, named, count, machine, numbers
-
-
-def _positive(value: int, name: str) -> int:
-    if not 0 < operator.index(value) < 2**63:
-        raise InputError(f"{name} must be a positive 64-bit number, not {value}")
-    return operator.index(value)
+def read_text(name: str, text: str, purpose: Purpose) -> Design:
+    """A native design that einloom has written."""
+    return read(([(name, text)], None, None, None, {}), purpose)
 
 
 def _reload(arguments: bytes) -> Design:

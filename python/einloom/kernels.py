@@ -6,16 +6,16 @@ import warnings
 from typing import Any
 
 from einloom import _core
-from einloom.designs import Design, _positive
-from einloom.verbs import Input, _design
+from einloom.arguments import Path, whole
+from einloom.designs import Design
+from einloom.inputs import Input, design_of
 
 
 def emit(
     *inputs: Input,
     name: str = "matmul",
-    layer: str | None = None,
     fresh: bool = False,
-    output: str | os.PathLike[str] | None = None,
+    output: Path | None = None,
     **options: Any,
 ) -> str:
     """A CUDA file with the function `launch_<name>`, for a Design or whatever `load` takes.
@@ -24,9 +24,8 @@ def emit(
     fastest that a search finds. The text is returned, and written to `output` if that is given.
     Where the kernel must depart from the mapping, a warning says so.
     """
-    design = _design(inputs, options, for_search=True)
-    chosen = design if layer is None else design[layer]
-    source, notes = _core.emit(chosen._network, name, bool(fresh))
+    design = design_of(inputs, "search", **options)
+    source, notes = _core.emit(design._network, name, bool(fresh))
     for note in notes:
         warnings.warn(note, stacklevel=2)
     if output is not None:
@@ -39,6 +38,6 @@ def fastest_kernels(*inputs: Input, count: int = 5, **options: Any) -> list[Desi
 
     Of those that tie there is one. A mapping that the layer has already is left aside.
     """
-    design = _design(inputs, options, for_search=True)
-    found = _core.fastest_kernels(design._network, _positive(count, "count"))
+    design = design_of(inputs, "search", **options)
+    found = _core.fastest_kernels(design._network, whole(count, "count"))
     return [design.with_mapping(json.loads(each)["mapping"]) for each in found]

@@ -15,7 +15,7 @@ from typing import Any, TypeVar, overload
 from einloom import _core, loops
 from einloom.bands import Bands
 from einloom.errors import InputError, NestError
-from einloom.results import html_table
+from einloom.notebooks import html_table
 from einloom.slices import Slice
 from einloom.tensors import Tensor
 

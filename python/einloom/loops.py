@@ -7,12 +7,14 @@ The stand-ins act as the built-ins for all other code.
 from __future__ import annotations
 
 import builtins
+import dis
 import sys
 import threading
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from types import FrameType
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from einloom import _core
@@ -23,6 +25,15 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 tracer: ContextVar[Tracer | None] = ContextVar("tracer", default=None)
+_GET_ITER, _FOR_ITER = dis.opmap["GET_ITER"], dis.opmap["FOR_ITER"]
+
+
+def starts_for_loop(frame: FrameType) -> bool:
+    """Whether the frame is asking for the iterator of a `for` statement."""
+    code, at = frame.f_code.co_code, frame.f_lasti + 2
+    while at < len(code) and code[at] in (dis.EXTENDED_ARG, dis.opmap.get("CACHE")):
+        at += 2
+    return code[frame.f_lasti] == _GET_ITER and at < len(code) and code[at] == _FOR_ITER
 
 
 def lockstep(items: Iterable[tuple[int, T]], fanout: _core.Level | None = None) -> Iterator[T]:
@@ -43,8 +54,6 @@ class _Steps:
         self._values = values
 
     def __iter__(self) -> Iterator[int]:
-        from einloom.lifting.bytecode import starts_for_loop
-
         # Only a `for` statement is sure to end its loop before the one around it goes on.
         if not _core.in_parallel() or not starts_for_loop(sys._getframe(1)):
             return iter(self._values)

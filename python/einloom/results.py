@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import functools
-import html
 import json
-from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from einloom import _core
+from einloom.arguments import whole
 from einloom.errors import InputError, MappingError
 from einloom.explanations import Explanation
+from einloom.notebooks import html_notes, html_table
 
 if TYPE_CHECKING:
     from einloom.report.document import Report
@@ -73,29 +73,12 @@ class LayerResult:
     front: list[TradeOff] = field(default_factory=list, repr=False, compare=False)
 
 
-def html_table(records: list[dict[str, Any]]) -> str:
-    """Records as a table for a notebook, without the columns that are empty."""
-
-    def cell(value: Any) -> str:
-        if isinstance(value, bool):
-            return str(value)
-        if isinstance(value, int | float):
-            return f"{value:,}" if isinstance(value, int) else f"{value:,.2f}"
-        return "" if value is None else html.escape(value)
-
-    keys = list(dict.fromkeys(key for row in records for key in row if row[key] is not None))
-    head = "".join(f"<th>{html.escape(key)}</th>" for key in keys)
-    rows = ["".join(f"<td>{cell(row.get(key))}</td>" for key in keys) for row in records]
-    return "<table>" + "".join(f"<tr>{row}</tr>" for row in [head, *rows]) + "</table>"
-
-
 class Result:
     """The cost of a design. The figures are totals over the layers that have no error."""
 
-    def __init__(self, result: _core.Result, network: _core.Network | None = None) -> None:
-        self._origin = None if network is None else (network, result)
+    def __init__(self, result: _core.Result, network: _core.Network) -> None:
+        self._origin: tuple[_core.Network, _core.Result] | None = network, result
         self._json = result.json()
-        self._table: Callable[[bool], str] | str = result.table
         data = json.loads(self._json)
         self._layers: list[dict[str, Any]] = data["layers"]
         self.operations: int = data["total"]["operations"]
@@ -165,7 +148,8 @@ class Result:
         """The page of `--report`, to show in a notebook, to save, or to take figures from."""
         from einloom.report.document import Report
 
-        own = _core.report_json(*self._core_origin(), window_at or {}, window_steps)
+        point = {name: whole(x, name, least=0) for name, x in (window_at or {}).items()}
+        own = _core.report_json(*self._core_origin(), point, whole(window_steps, "window_steps"))
         other = "null" if beside is None else _core.comparison_json(*beside._core_origin())
         return Report(title, json.loads(own), "Beside it", json.loads(other))
 
@@ -178,6 +162,10 @@ class Result:
         """What `--json` prints."""
         data: dict[str, Any] = json.loads(self._json)
         return data
+
+    def to_csv(self) -> str:
+        """What `--csv` prints."""
+        return self._csv
 
     def to_records(self, details: bool = False) -> list[dict[str, Any]]:
         """Rows for pandas.DataFrame: one for each layer or, with `details`, each tensor in it."""
@@ -194,14 +182,16 @@ class Result:
         nested = ("levels", "resources", "time", "einsums", "gpu", "mapping", "search", "front")
         return {key: value for key, value in vars(layer).items() if key not in nested}
 
-    def _text(self) -> str:
-        if not isinstance(self._table, str):
-            self._table = self._table(len(self.layers) == 1).rstrip()
-        return self._table
+    @functools.cached_property
+    def _table(self) -> str:
+        return self._core_origin()[1].table(len(self._layers) == 1).rstrip()
+
+    @functools.cached_property
+    def _csv(self) -> str:
+        return self._core_origin()[1].csv()
 
     def __getstate__(self) -> dict[str, Any]:
-        self._text()
-        return {**vars(self), "_origin": None}
+        return {**vars(self), "_table": self._table, "_csv": self._csv, "_origin": None}
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Result) and self.layers == other.layers
@@ -209,11 +199,10 @@ class Result:
     def __repr__(self) -> str:
         errors = [f"error: {error}" for error in self._errors()]
         notes = [f"note: {note}" for note in self.notes]
-        return "\n".join([self._text(), *notes, *errors])
+        return "\n".join([self._table, *notes, *errors])
 
     def _repr_html_(self) -> str:
         details = html_table(self.to_records(details=True)) if len(self.layers) == 1 else ""
         if estimates := [{"estimated from capacity": k, **x} for k, x in self.estimates.items()]:
             details += html_table(estimates)
-        notes = "".join(f"<p>Note: {html.escape(note)}</p>" for note in self.notes)
-        return html_table(self.to_records()) + details + notes
+        return html_table(self.to_records()) + details + html_notes(self.notes)

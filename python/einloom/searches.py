@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from einloom import _core
-from einloom.designs import Design
+from einloom.designs import Design, read_text
 from einloom.results import LayerResult, Result, TradeOff
 
 Objective = Literal["edp", "energy", "cycles"]
@@ -23,11 +23,6 @@ class Search:
     end: Literal["finished", "time_limit", "interrupted"]
 
 
-def _from_native(text: str) -> Design:
-    network = _core.load([("mapped design", text)], None, None, None, {}, True)
-    return Design(network, _from_native, text)
-
-
 class MapResult(Result):
     """The cost of the mappings that `map` found. `design` has them, and `search` the proof.
 
@@ -35,13 +30,14 @@ class MapResult(Result):
     """
 
     def __init__(self, network: _core.Network, result: _core.Result, given: Design) -> None:
-        super().__init__(result)
+        super().__init__(result, network)
         data = self.to_dict()
         if len(data["layers"]) == len(given):
             self.design = given._with_mappings([layer.get("mapping") for layer in data["layers"]])
-        else:  # It has fused connected layers.
-            self.design = Design(network, _from_native, network.convert("native"))
-        self._origin = self.design._network, result
+        else:  # It has fused connected layers, so a pickle needs the new ones.
+            self.design = Design(
+                network, read_text, "mapped design", network.convert("native"), "search"
+            )
         search = dict(data["search"])
         unfused = search.pop("unfused", None)
         self.search = Search(**search)

@@ -3,130 +3,26 @@
 from __future__ import annotations
 
 import contextlib
-import functools
-import html
 import json
 import os
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from einloom import _core, clusters
-from einloom.designs import Design, Source, _positive, core_arguments
+from einloom.arguments import Path, core_arguments, gap_fraction, thread_count
+from einloom.designs import Design
 from einloom.errors import InputError
+from einloom.inputs import Input
 from einloom.lifting import lift
-from einloom.results import html_table
 from einloom.searches import Objective
+from einloom.sweep_results import SweepResult
 
 if TYPE_CHECKING:
     from distributed import Client
 
-Path = str | os.PathLike[str]
-_MOST_ROWS_SHOWN = 50
-
-
-@dataclass(frozen=True)
-class SweepPoint:
-    """One design. Energy is in pJ, area in mm^2 and power in mW. An infeasible one has `error`."""
-
-    point: int
-    parameters: dict[str, Any]
-    feasible: bool
-    pareto: bool
-    cycles: int | None
-    energy: float | None
-    edp: float | None
-    area: float | None
-    power: float | None
-    utilisation: float | None
-    offchip_bytes: float | None
-    onchip_bytes: float | None
-    optimal: bool | None
-    gap: float | None
-    error: str | None
-
-
-class SweepResult:
-    """A sweep's `points`, and those on the Pareto `front` of energy, cycles and area.
-
-    It is `complete` unless the sweep was interrupted.
-    """
-
-    def __init__(self, core: _core.Sweep) -> None:
-        self._request = core.request()
-        self._json, self._csv, self._table = core.json(), core.csv(), core.table()
-        data = self.to_dict()
-        self.parameters: list[str] = data["parameters"]
-        self.points = [SweepPoint(**row) for row in data["points"]]
-        self.front = [each for each in self.points if each.pareto]
-        self.complete: bool = data["count"]["done"] == data["count"]["all"]
-        self.notes: list[str] = data["notes"]
-
-    def _inputs(self) -> _core.Sweep:
-        """The same sweep without its rows, for this release to work on."""
-        request = {**json.loads(self._request), "release": _core.__version__}
-        return _core.Sweep(json.dumps(request))
-
-    @functools.cached_property
-    def traffic(self) -> list[dict[str, Any]]:
-        """The least `offchip_bytes` for each size of `buffer_bytes`, for each `workload`."""
-        samples: list[dict[str, Any]] = json.loads(self._inputs().traffic())
-        return samples
-
-    def design(self, point: SweepPoint | int) -> Design:
-        """A point's design, for `map` or, if the sweep's mappings are fixed, for `evaluate`."""
-        number = point.point if isinstance(point, SweepPoint) else point
-        return _read_design(f"point {number}", self._inputs().design(number))
-
-    def figures(self) -> dict[str, Any]:
-        """The report's Plotly figures, by name."""
-        from plotly.graph_objects import Figure
-
-        from einloom.report.sweep import figures
-
-        return {name: Figure(each) for name, each in figures(self._report_data()).items()}
-
-    def report(self, path: Path) -> None:
-        """Writes the page that `--report` does."""
-        from einloom.report.sweep import write_report
-
-        write_report(path, self._report_data())
-
-    def _report_data(self) -> dict[str, Any]:
-        return {**self.to_dict(), "traffic": self.traffic}
-
-    def to_dict(self) -> dict[str, Any]:
-        """What `--json` prints."""
-        data: dict[str, Any] = json.loads(self._json)
-        return data
-
-    def to_csv(self) -> str:
-        """What `--csv` prints."""
-        return self._csv
-
-    def to_records(self, front: bool = False) -> list[dict[str, Any]]:
-        """Rows for pandas.DataFrame, with a column for each parameter."""
-        return [
-            {"point": each.point, **each.parameters}
-            | {key: value for key, value in vars(each).items() if key != "parameters"}
-            for each in (self.front if front else self.points)
-        ]
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, SweepResult) and self.points == other.points
-
-    def __repr__(self) -> str:
-        return "\n".join([self._table.rstrip(), *(f"note: {note}" for note in self.notes)])
-
-    def _repr_html_(self) -> str:
-        only_front = len(self.points) > _MOST_ROWS_SHOWN
-        notes = [f"this is only the front of {len(self.points):,} points"] * only_front + self.notes
-        told = "".join(f"<p>Note: {html.escape(note)}</p>" for note in notes)
-        return html_table(self.to_records(only_front)) + told
-
 
 def sweep(
-    *inputs: Source | Design | Callable[[], object],
+    *inputs: Input,
     vary: Mapping[Any, Iterable[Any]] | None = None,
     max_area: float | None = None,
     max_power: float | None = None,
@@ -137,7 +33,7 @@ def sweep(
     exact_tiles: bool = False,
     fusion: bool = True,
     time_limit: float = _core.TIME_LIMIT,
-    gap: float = 0,
+    gap: float | str = 0,
     layer: str | None = None,
     results: Path | None = None,
     threads: int | None = None,
@@ -172,11 +68,11 @@ def sweep(
         "exact-tiles": bool(exact_tiles),
         "fusion": bool(fusion),
         "time-limit": _limit(time_limit, "time_limit"),
-        "gap": _limit(gap, "gap"),
+        "gap": gap_fraction(gap),
     }
     if stored:
-        return _open(first, request, results, client, scheduler)
-    count = 0 if threads is None else _positive(threads, "threads")
+        return _open(first, request, results, threads, client, scheduler, progress)
+    count = thread_count(threads)
     core = _core.Sweep(json.dumps(request))
 
     def watch() -> None:
@@ -195,9 +91,9 @@ def sweep(
 
 
 def _open(path: str, request: dict[str, Any], *options: object) -> SweepResult:
-    always_set = ("inputs", "time-limit", "fusion")
-    given = [key for key, value in request.items() if value and key not in always_set]
-    if given or not request["fusion"] or len(request["inputs"]) > 1 or any(options):
+    defaults = {"inputs": request["inputs"][:1], "time-limit": _core.TIME_LIMIT, "fusion": True}
+    changed = (x != defaults[key] if key in defaults else x for key, x in request.items())
+    if any(changed) or any(options):
         raise InputError(f"{path} holds a sweep's results, which can only be opened; give it alone")
     return SweepResult(_core.Sweep.open(path))
 
@@ -206,10 +102,6 @@ def _limit(value: float | None, name: str) -> float | None:
     if value is not None and not value >= 0:
         raise InputError(f"{name} must not be negative, but is {value}")
     return None if value is None else min(float(value), 1e100)
-
-
-def _read_design(name: str, text: str) -> Design:
-    return Design(_core.load([(name, text)], None, None, None, {}, False), _read_design, name, text)
 
 
 def _inputs_of(inputs: Iterable[Any], options: dict[str, Any]) -> dict[str, Any]:

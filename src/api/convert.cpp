@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "api/layers.hpp"
 #include "formats/maestro/directive_writer.hpp"
 #include "formats/native/yaml_writer.hpp"
 #include "formats/output_file.hpp"
@@ -11,12 +12,6 @@
 
 namespace einloom {
 namespace {
-
-void check_mapped(const Layer& layer) {
-  if (layer.error) throw Error(*layer.error);
-  if (!layer.mapping) throw no_mapping(layer);
-  if (!layer.architecture) throw Error(layer.mapping->source, "this mapping needs an architecture");
-}
 
 void check_plain(const Layer& layer, std::string_view format) {
   check_mapped(layer);
@@ -105,12 +100,19 @@ const OutputFormat& format_named(std::string_view name) {
   throw unknown_name("format", {std::string(name)}, known);
 }
 
-const OutputFormat& format_for(const std::string& path) {
-  std::string known;
+const OutputFormat* find_by_ending(const std::string& path) {
   for (const OutputFormat& format : kFormats) {
     for (const std::string_view ending : format.endings) {
-      if (path.ends_with(ending)) return format;
+      if (path.ends_with(ending)) return &format;
     }
+  }
+  return nullptr;
+}
+
+const OutputFormat& format_for(const std::string& path) {
+  if (const OutputFormat* format = find_by_ending(path)) return *format;
+  std::string known;
+  for (const OutputFormat& format : kFormats) {
     known += formatted("{}{} ({})", known.empty() ? "" : ", ", format.endings.front(), format.name);
   }
   throw Error({}, "cannot tell the format of '{}'; end its name with one of {}", path, known);
@@ -135,6 +137,11 @@ std::string convert(const Network& network, std::string_view format) {
   return named.write(network);
 }
 
+std::string_view format_by_ending(const std::string& path) {
+  const OutputFormat* format = find_by_ending(path);
+  return format != nullptr ? format->name : "native";
+}
+
 void check_savable(const Network& network, const std::string& path) {
   check_layers(network, format_for(path));
   check_writable(path);
@@ -153,54 +160,6 @@ void save(const Network& network, const std::string& path) {
     throw Error({}, "{} is not saved: {}{}", path, error.what(), advice(format));
   }
   write_file(path, text);
-}
-
-Design resolved(const Layer& layer) {
-  check_mapped(layer);
-  Design design;
-  resolve(layer.workload, *layer.architecture, *layer.mapping, design);
-  return design;
-}
-
-Cascade resolved_cascade(const Layer& layer) {
-  check_mapped(layer);
-  return resolve_cascade(layer.workload, *layer.architecture, *layer.mapping);
-}
-
-std::vector<Layer> einsum_layers(const Layer& layer) {
-  if (layer.workload.einsums.size() < 2) return {layer};
-  std::vector<Layer> layers;
-  for (int id = 0; id < std::ssize(layer.workload.einsums); ++id) {
-    layers.push_back(
-        {formatted("{}.{}", layer.name, layer.workload.einsums[id].tensors.back().name),
-         workload_of(layer.workload, id), layer.architecture, nullptr, layer.error});
-  }
-  return layers;
-}
-
-Network only_layer(Network network, const std::string& name) {
-  const auto found = std::ranges::find(network.layers, name, &Layer::name);
-  if (found != network.layers.end()) {
-    network.layers = {*found};
-    return network;
-  }
-  std::vector<Layer> einsums;
-  for (const Layer& layer : network.layers) {
-    if (!layer.mapping && layer.workload.einsums.size() > 1) {
-      std::ranges::move(einsum_layers(layer), std::back_inserter(einsums));
-    }
-  }
-  const auto einsum = std::ranges::find_if(einsums, [&](const Layer& each) {
-    return each.name == name || each.workload.einsums.front().tensors.back().name == name;
-  });
-  if (einsum == einsums.end()) {
-    std::vector<std::string_view> known;
-    for (const Layer& layer : network.layers) known.emplace_back(layer.name);
-    for (const Layer& layer : einsums) known.emplace_back(layer.name);
-    throw unknown_name("layer", {name}, known);
-  }
-  network.layers = {*einsum};
-  return network;
 }
 
 }  // namespace einloom

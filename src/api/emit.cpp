@@ -2,8 +2,8 @@
 
 #include <sstream>
 
-#include "api/convert.hpp"
 #include "api/evaluate.hpp"
+#include "api/layers.hpp"
 #include "api/map.hpp"
 #include "emit/product.hpp"
 #include "formats/native/yaml_writer.hpp"

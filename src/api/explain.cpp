@@ -1,10 +1,10 @@
 #include "api/explain.hpp"
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
-#include "api/convert.hpp"
+#include "api/layers.hpp"
 #include "formats/explain/nest_text.hpp"
+#include "formats/json_text.hpp"
 #include "formats/results/writers.hpp"
 #include "formats/text.hpp"
 #include "ir/names.hpp"
@@ -143,7 +143,7 @@ std::string explain_json(const Network& network, const Result& result,
     }
   };
   for_each_costed(network, result, add);
-  return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+  return json_text(json, 2) + '\n';
 }
 
 }  // namespace einloom

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "api/convert.hpp"
+#include "api/layers.hpp"
 #include "formats/maestro/lowering.hpp"
 #include "formats/maestro/parser.hpp"
 #include "formats/maestro/standard_form.hpp"

@@ -18,11 +18,16 @@ void note_timing(const Design& design, std::vector<std::string>& notes) {
     const auto waits = [&](const Keep& keep) { return keep.stages > 0 && passes(keep); };
     if (design.level(id).latency == 0 || std::ranges::any_of(design.keeps, waits)) continue;
     notes.push_back(
-        formatted("the latency of '{}' changes nothing, because whatever passes it streams; give a "
-                  "keep below it 'stages' to move whole tiles",
+        formatted("the latency of '{}' changes nothing: it delays only whole tiles, on their way "
+                  "to or from a memory further in; give that memory or its keeps 'stages'",
                   design.level(id).name.text));
   }
   for (const Keep& keep : design.keeps) {
+    if (keep.stages > 1 && keep.parent == kNone && design.sequences.empty()) {
+      notes.push_back(
+          formatted("nothing fills the first keep of '{}', so its stages in '{}' only take space",
+                    design.einsum().tensors[keep.tensor].name, design.level(keep.level).name.text));
+    }
     if (!keep.barrier || (keep.stages == 2 && keep.parent != kNone)) continue;
     notes.push_back(formatted("a barrier swaps two buffers, so {} in '{}'",
                               keep.stages > 2 ? "further stages only take space"

@@ -28,11 +28,22 @@ sys.path[:] = filter(None, sys.path)
 import importlib, signal
 signal.signal(signal.SIGINT, signal.SIG_DFL)
 try:
+    from einloom.errors import InputError
     main = importlib.import_module(sys.argv[1]).main
 except ImportError:
     sys.exit(127)
-sys.exit(main(*sys.argv[2:]))
+try:
+    status, text = 0, main(*sys.argv[2:]) or ""
+except InputError as error:
+    status, text = 2, str(error)
+sys.stdout.buffer.write(text.encode(errors="replace"))
+sys.exit(status)
 )";
+
+struct Outcome {
+  int status = 0;  ///< As a shell reports it.
+  std::string output;
+};
 
 struct CloseFile {
   void operator()(std::FILE* file) const { std::fclose(file); }
@@ -59,7 +70,7 @@ std::string read_all(int descriptor) {
   return text;
 }
 
-PythonOutcome run(const std::string& python, const PythonCall& call) {
+Outcome run(const std::string& python, const PythonCall& call) {
   std::vector<std::string> command{python, "-c", kScript, call.module};
   command.insert(command.end(), call.arguments.begin(), call.arguments.end());
   std::vector<char*> arguments;
@@ -72,7 +83,7 @@ PythonOutcome run(const std::string& python, const PythonCall& call) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_addclose(&actions, ends[0]);
-  if (call.capture) posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
   posix_spawn_file_actions_addclose(&actions, ends[1]);
   if (input) posix_spawn_file_actions_adddup2(&actions, fileno(input.get()), STDIN_FILENO);
   pid_t child = 0;
@@ -80,7 +91,7 @@ PythonOutcome run(const std::string& python, const PythonCall& call) {
       posix_spawnp(&child, arguments[0], &actions, nullptr, arguments.data(), environ) == 0;
   posix_spawn_file_actions_destroy(&actions);
   close(ends[1]);
-  PythonOutcome outcome{.status = kNoPackage, .output = read_all(ends[0])};
+  Outcome outcome{.status = kNoPackage, .output = read_all(ends[0])};
   close(ends[0]);
   if (!started) return outcome;
   int status = 0;
@@ -100,24 +111,18 @@ std::vector<std::string> pythons() {
 
 }  // namespace
 
-PythonOutcome run_python(const PythonCall& call) {
+std::string python_output(const PythonCall& call) {
   for (const std::string& python : pythons()) {
-    PythonOutcome outcome = run(python, call);
-    if (outcome.status != kNoPackage) return outcome;
+    Outcome outcome = run(python, call);
+    if (outcome.status == 0) return std::move(outcome.output);
+    if (outcome.status == kBadInput) throw Error({}, "{}", outcome.output);
+    if (outcome.status == kNoPackage) continue;
+    throw std::logic_error(formatted("{} ended with status {}", call.module, outcome.status));
   }
   throw Error({},
               "{} by einloom's Python package, and no python3 beside this program or on PATH has "
               "it; run 'pip install .' in einloom's source folder",
               call.purpose);
-}
-
-std::string python_output(const PythonCall& call) {
-  PythonOutcome outcome = run_python(call);
-  if (outcome.status == kBadInput) throw Error({}, "{}", outcome.output);
-  if (outcome.status != 0) {
-    throw std::logic_error(formatted("{} ended with status {}", call.module, outcome.status));
-  }
-  return std::move(outcome.output);
 }
 
 }  // namespace einloom

@@ -1,14 +1,15 @@
 #include "api/report.hpp"
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
 #include "api/explain.hpp"
 #include "api/python_child.hpp"
 #include "api/timeline.hpp"
 #include "formats/explain/nest_text.hpp"
+#include "formats/json_text.hpp"
 #include "formats/output_file.hpp"
 #include "formats/report/pictures.hpp"
+#include "formats/results/timeline_text.hpp"
 #include "formats/results/writers.hpp"
 #include "ir/names.hpp"
 
@@ -29,16 +30,11 @@ std::optional<std::vector<Count>> point_in(const Workload& workload, const Repor
   return point;
 }
 
-std::string text_of(const Json& json) {
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
-}
-
 Json timeline_json(const Timeline& timeline) {
-  constexpr std::array kKinds{"fill", "write-back", "stream", "work", "wait"};
   Json spans = Json::array();
   for (const auto& [track, kind, label, begin, end] : timeline.spans) {
     spans.push_back({{"track", track},
-                     {"kind", kKinds[static_cast<int>(kind)]},
+                     {"kind", kind_name(kind)},
                      {"label", label},
                      {"begin", begin},
                      {"end", end}});
@@ -58,8 +54,7 @@ Json outline_json(const explain::Explanation& explanation) {
   for (int id = 0; id < design.first_compute_keep(); ++id) {
     const Keep& keep = design.keeps[id];
     json["space"][explanation.place(id)][explanation.tensor(id)] =
-        static_cast<double>(explanation.derivations[id].tile) * keep.bits / 8 *
-        std::max(keep.stages, 1);
+        real(explanation.derivations[id].tile) * keep.bits / 8 * std::max(keep.stages, 1);
   }
   for (const auto& [topic, title, text] : passages(explanation, all)) {
     json["passages"].push_back(
@@ -124,7 +119,7 @@ std::string report_json(const Network& network, const Result& result,
       einsum_json(reported, part)["report"] =
           outline_json(explanations.emplace_back(cascade.parts[part].design, costs[part]));
     }
-    const auto [first, is_new] = firsts.try_emplace(text_of(reported), id);
+    const auto [first, is_new] = firsts.try_emplace(json_text(reported), id);
     if (!is_new) {
       json["same_as"] = first->second;
       return;
@@ -136,7 +131,7 @@ std::string report_json(const Network& network, const Result& result,
     json.update(reported);
   };
   for_each_costed(network, result, add);
-  return text_of(whole);
+  return json_text(whole);
 }
 
 void write_report(const std::string& path, const std::string& title, std::string_view report,

@@ -3,6 +3,7 @@
 #include <nanobind/nanobind.h>
 
 #include <memory>
+#include <span>
 #include <string>
 
 #include "formats/native/yaml.hpp"
@@ -10,6 +11,9 @@
 namespace einloom::bindings {
 
 namespace nb = nanobind;
+
+/// For a function that runs without the interpreter's lock.
+using Unlocked = nb::call_guard<nb::gil_scoped_release>;
 
 void bind_designs(nb::module_& module);
 void bind_reports(nb::module_& module);
@@ -22,6 +26,7 @@ void bind_recording(nb::module_& module);
 
 /// A name read from a file may not be UTF-8.
 nb::object decoded(std::string_view text);
+nb::list decoded_list(std::span<const std::string> texts);
 
 /// Sets the Python exception that matches the C++ one being handled.
 void raise_current();

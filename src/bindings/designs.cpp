@@ -6,6 +6,7 @@
 #include "api/builtins.hpp"
 #include "api/convert.hpp"
 #include "api/evaluate.hpp"
+#include "api/layers.hpp"
 #include "api/load.hpp"
 #include "bindings/bindings.hpp"
 #include "formats/native/sections.hpp"
@@ -27,17 +28,15 @@ InputFile input_of(nb::handle source) {
   return input;
 }
 
-std::vector<InputFile> inputs_of(const nb::list& sources) {
-  std::vector<InputFile> files;
-  for (const nb::handle source : sources) files.push_back(input_of(source));
-  return files;
-}
-
 Network load_sources(const nb::list& sources, const std::optional<std::string>& dataflow,
                      std::optional<Count> pes, const std::optional<std::string>& architecture,
-                     const Settings& settings, bool for_search) {
-  return load(inputs_of(sources), {dataflow, pes, architecture, settings,
-                                   for_search ? Purpose::kSearch : Purpose::kAny});
+                     const Settings& settings, const std::string& purpose) {
+  std::vector<InputFile> files;
+  for (const nb::handle source : sources) files.push_back(input_of(source));
+  return load(files, {dataflow, pes, architecture, settings,
+                      purpose == "search"    ? Purpose::kSearch
+                      : purpose == "convert" ? Purpose::kConvert
+                                             : Purpose::kAny});
 }
 
 Network with_mapping(const Network& network, const Mapping& mapping) {
@@ -51,34 +50,27 @@ Network with_mapping(const Network& network, const Mapping& mapping) {
   return changed;
 }
 
-/// The text, and the notes on how the input was read.
-nb::tuple convert_sources(const nb::list& sources, const std::optional<std::string>& dataflow,
-                          std::optional<Count> pes, const std::optional<std::string>& architecture,
-                          const Settings& settings, const std::string& format,
-                          const std::optional<std::string>& layer) {
-  Network network =
-      load(inputs_of(sources), {dataflow, pes, architecture, settings, Purpose::kConvert});
-  if (layer) network = only_layer(std::move(network), *layer);
-  nb::list notes;
-  for (const std::string& note : network.notes) notes.append(decoded(note));
-  for (const Layer& each : network.layers) {
-    if (each.error)
-      notes.append(decoded(
-          formatted("layer '{}' is written without a mapping: {}", each.name, each.error->what())));
+/// How the input was read, and which layers lost their mappings on the way.
+nb::list remarks_on(const Network& network) {
+  nb::list remarks = decoded_list(network.notes);
+  for (const Layer& layer : network.layers) {
+    if (!layer.error) continue;
+    remarks.append(decoded(
+        formatted("layer '{}' is written without a mapping: {}", layer.name, layer.error->what())));
   }
-  return nb::make_tuple(convert(network, format), notes);
+  return remarks;
 }
 
 }  // namespace
 
 void bind_designs(nb::module_& module) {
-  using Unlocked = nb::call_guard<nb::gil_scoped_release>;
   nb::class_<Mapping>(module, "Mapping").def("__init__", [](Mapping* self, nb::handle mapping) {
     new (self) Mapping(native::read_mapping(*to_tree(mapping, "mapping")));
   });
 
   nb::class_<Result>(module, "Result")
       .def("json", [](const Result& result) { return to_json(result); })
+      .def("csv", [](const Result& result) { return decoded(to_csv(result)); })
       .def("table",
            [](const Result& result, bool details) { return decoded(to_table(result, details)); });
 
@@ -93,6 +85,9 @@ void bind_designs(nb::module_& module) {
            [](const Network& network, std::size_t index) {
              return Network{{network.layers.at(index)}, network.objective, network.notes};
            })
+      .def("only_layer", [](const Network& network,
+                            const std::string& name) { return only_layer(network, name); })
+      .def("remarks", remarks_on)
       .def("with_mapping", with_mapping)
       .def("validate", [](const Network& network) { resolved_cascade(network.layers.front()); })
       .def("native",
@@ -112,10 +107,9 @@ void bind_designs(nb::module_& module) {
 
   module.def("load", load_sources, nb::arg("sources"), nb::arg("dataflow").none(),
              nb::arg("pes").none(), nb::arg("arch").none(), nb::arg("settings"),
-             nb::arg("for_search"));
-  module.def("convert", convert_sources, nb::arg("sources"), nb::arg("dataflow").none(),
-             nb::arg("pes").none(), nb::arg("arch").none(), nb::arg("settings"), nb::arg("to"),
-             nb::arg("layer").none());
+             nb::arg("purpose"));
+  module.def("format_by_ending",
+             [](const std::string& path) { return std::string(format_by_ending(path)); });
   module.def("write_file",
              [](const std::string& path, const std::string& text) { write_file(path, text); });
   module.def("builtins", [] {

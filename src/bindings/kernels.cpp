@@ -1,7 +1,7 @@
 #include <nanobind/stl/string.h>
 
-#include "api/convert.hpp"
 #include "api/emit.hpp"
+#include "api/layers.hpp"
 #include "bindings/bindings.hpp"
 #include "formats/native/writer.hpp"
 
@@ -13,9 +13,7 @@ void bind_kernels(nb::module_& module) {
       poll_signals();
       return true;
     });
-    nb::list notes;
-    for (const std::string& note : file.notes) notes.append(decoded(note));
-    return nb::make_tuple(file.source, notes);
+    return nb::make_tuple(file.source, decoded_list(file.notes));
   });
   module.def("fastest_kernels", [](const Network& network, std::size_t count) {
     nb::list designs;

@@ -23,6 +23,12 @@ nb::object decoded(std::string_view text) {
       PyUnicode_DecodeUTF8(text.data(), static_cast<Py_ssize_t>(text.size()), "replace"));
 }
 
+nb::list decoded_list(std::span<const std::string> texts) {
+  nb::list list;
+  for (const std::string& text : texts) list.append(decoded(text));
+  return list;
+}
+
 void raise_current() {
   try {
     throw;

@@ -22,7 +22,7 @@ void bind_reports(nb::module_& module) {
          Count steps) {
         return report_json(network, result, ReportWindow{at, steps});
       },
-      nb::call_guard<nb::gil_scoped_release>());
+      Unlocked());
   module.def("comparison_json", [](const Network& network, const Result& result) {
     return report_json(network, result, std::nullopt);
   });

@@ -3,12 +3,10 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
-#include <algorithm>
-#include <climits>
-
 #include "api/convert.hpp"
 #include "api/map.hpp"
 #include "bindings/bindings.hpp"
+#include "formats/numbers.hpp"
 #include "formats/objective_text.hpp"
 
 namespace einloom::bindings {
@@ -23,13 +21,17 @@ void forget_mapping_errors(Network& network) {
 
 std::pair<Network, Result> search(Network network, const std::optional<std::string>& objective,
                                   bool front, bool fresh, bool by_level, bool exact_tiles,
-                                  bool for_timeloop, double time_limit, Count threads, double gap,
+                                  bool for_timeloop, double time_limit, int threads, double gap,
                                   bool fusion) {
-  MapOptions options{
-      {},          front,        fresh,      by_level,
-      exact_tiles, for_timeloop, time_limit, static_cast<int>(std::min<Count>(threads, INT_MAX))};
-  options.gap = gap;
-  options.fusion = fusion;
+  MapOptions options{.front = front,
+                     .fresh = fresh,
+                     .by_level = by_level,
+                     .exact_tiles = exact_tiles,
+                     .for_timeloop = for_timeloop,
+                     .time_limit = time_limit,
+                     .threads = threads,
+                     .fusion = fusion,
+                     .gap = gap};
   if (objective) options.objective = parse_objective({*objective});
   if (fresh) forget_mapping_errors(network);
   bool interrupted = false;
@@ -63,9 +65,11 @@ void bind_search(nb::module_& module) {
   module.def("map", search, nb::arg("network"), nb::arg("objective").none(), nb::arg("front"),
              nb::arg("fresh"), nb::arg("by_level"), nb::arg("exact_tiles"), nb::arg("for_timeloop"),
              nb::arg("time_limit"), nb::arg("threads"), nb::arg("gap"), nb::arg("fusion"),
-             nb::call_guard<nb::gil_scoped_release>());
+             Unlocked());
   module.def("with_mappings", with_mappings);
   module.def("save", save);
+  module.def("parse_gap", [](const std::string& text) { return parse_share({text}, "gap"); });
+  module.attr("MAX_THREADS") = kMaxThreads;
   module.attr("TIME_LIMIT") = MapOptions().time_limit;
 }
 

@@ -2,9 +2,6 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
 
-#include <algorithm>
-#include <climits>
-
 #include "api/convert.hpp"
 #include "bindings/bindings.hpp"
 #include "sweep/writers.hpp"
@@ -13,7 +10,6 @@ namespace einloom::bindings {
 namespace {
 
 using sweep::Sweep;
-using Unlocked = nb::call_guard<nb::gil_scoped_release>;
 
 InputFile read_model(const std::string& path, const Settings& settings) {
   nb::dict sizes;
@@ -23,9 +19,9 @@ InputFile read_model(const std::string& path, const Settings& settings) {
   return make_input(nb::cast<std::string>(text), path + " (native)");
 }
 
-void run(Sweep& sweep, Count threads, const nb::callable& watch) {
+void run(Sweep& sweep, int threads, const nb::callable& watch) {
   const nb::gil_scoped_release unlocked;
-  sweep.run(static_cast<int>(std::min<Count>(threads, INT_MAX)), [&] {
+  sweep.run(threads, [&] {
     poll_signals();
     const nb::gil_scoped_acquire lock;
     watch();

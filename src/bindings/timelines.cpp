@@ -11,8 +11,7 @@ namespace {
 
 /// The arguments of Python's Timeline.
 nb::tuple timeline_tuple(const LayerTimeline& layer) {
-  nb::list tracks;
-  for (const std::string& track : layer.timeline.tracks) tracks.append(decoded(track));
+  const nb::list tracks = decoded_list(layer.timeline.tracks);
   nb::list spans;
   for (const Timeline::Span& span : layer.timeline.spans) {
     spans.append(nb::make_tuple(tracks[span.track], decoded(kind_name(span.kind)),
@@ -31,6 +30,7 @@ void bind_timelines(nb::module_& module) {
     }
     return timeline_tuple(timelines(network, result, steps, poll_signals).at(0));
   });
+  module.def("check_timeline_steps", check_timeline_steps);
   module.def("check_writable", [](const std::string& path) { check_writable(path); });
   module.def(
       "write_trace",

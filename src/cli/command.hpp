@@ -27,6 +27,7 @@ struct Command {
   std::vector<Option> options = {};
   /// Called once the options have their values. It owns what they point to.
   std::function<ExitStatus()> run = {};
+  std::string footer = {};  ///< Ends its help.
 };
 
 Command eval_command();

@@ -23,6 +23,7 @@ CLI::Option* add_value(CLI::App& parser, const Option& option, Value& value) {
 
 void add_command(CLI::App& app, const Command& command) {
   CLI::App& parser = *app.add_subcommand(command.name, command.description);
+  parser.footer(command.footer);
   for (const Option& option : command.options) {
     CLI::Option* added =
         std::visit([&](auto* value) { return add_value(parser, option, *value); }, option.value);

@@ -1,36 +1,43 @@
 #include "cli/shared_options.hpp"
 
 #include "api/builtins.hpp"
-#include "api/convert.hpp"
+#include "api/layers.hpp"
 #include "formats/numbers.hpp"
 #include "formats/results/writers.hpp"
 
 namespace einloom::cli {
 
-Settings parse_settings(const std::vector<std::string>& assignments) {
-  Settings settings;
+std::map<std::string, Count> parse_assignments(std::span<const std::string> assignments,
+                                               std::string_view option, std::string_view example) {
+  std::map<std::string, Count> values;
   for (const std::string& assignment : assignments) {
     const std::size_t equals = assignment.find('=');
     if (equals == 0 || equals == std::string::npos || equals + 1 == assignment.size()) {
-      throw Error({}, "--set takes NAME=VALUE, such as batch=4, not '{}'", assignment);
+      throw Error({}, "{} takes NAME=VALUE, such as {}, not '{}'", option, example, assignment);
     }
     const std::string name = assignment.substr(0, equals);
-    const Count value = parse_count({assignment.substr(equals + 1)}, "--set " + name, 0);
-    if (!settings.emplace(name, value).second) throw Error({}, "--set has '{}' twice", name);
+    const Count value =
+        parse_count({assignment.substr(equals + 1)}, formatted("{} {}", option, name), 0);
+    if (!values.emplace(name, value).second) throw Error({}, "{} has '{}' twice", option, name);
   }
-  return settings;
+  return values;
+}
+
+Settings parse_settings(std::span<const std::string> assignments) {
+  return parse_assignments(assignments, "--set", "batch=4");
 }
 
 std::vector<Option> SharedOptions::options() {
   std::vector<Option> all{
       {"FILE", &files_, "",
-       "Native YAML or JSON, ONNX, MAESTRO's or Timeloop's files, or a built-in workload: " +
-           builtin_names("workload")},
+       "Native YAML or JSON, ONNX, MAESTRO's or Timeloop's files, or a built-in from 'einloom "
+       "list'"},
       {"--arch", &architecture_, "NAME|FILE",
        "The architecture: a file, or one of " + builtin_names("architecture")},
       {"--set", &settings_, "NAME=VALUE", "A parameter of the workload, such as batch=4"},
-      {"--pes", &pes_, "N", "The number of PEs of MAESTRO's machine"},
-      {"--layer", &layer_, "NAME", "Only this layer"},
+      {"--pes", &pes_, "N", "The PEs of the machine for MAESTRO's files and --dataflow (256)"},
+      {"--layer", &layer_, "NAME",
+       "Only this layer, or this Einsum of a cascade without a mapping"},
   };
   if (purpose_ != Purpose::kConvert) {
     all.push_back({"--json", &json_, "", "Print JSON"});

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -9,8 +11,12 @@
 
 namespace einloom::cli {
 
-/// Reads the values of --set.
-Settings parse_settings(const std::vector<std::string>& assignments);
+/// Reads an option's values, which are like `example`: names with whole numbers.
+std::map<std::string, Count> parse_assignments(std::span<const std::string> assignments,
+                                               std::string_view option, std::string_view example);
+
+/// Those of --set.
+Settings parse_settings(std::span<const std::string> assignments);
 
 /// The options of every command that reads a design and prints a result.
 class SharedOptions {

@@ -13,14 +13,14 @@ class Simulate {
  public:
   std::vector<Option> options() {
     std::vector<Option> all = views_.options(shared_);
-    all.push_back(
-        {"--max-operations", &limit_, "N", "Execute no more elements, or tiles, than this"});
+    all.push_back({"--max-operations", &limit_, "N",
+                   "The most operations to execute. Past it, a design with stages is only timed"});
     all.push_back({"--trace", &trace_, "FILE", "Write the timeline, for ui.perfetto.dev"});
     all.push_back(
         {"--timeline", &chart_, "", "Show the start of the timeline", {"--json", "--csv"}});
     all.push_back(
         {"--steps", &steps_, "N",
-         formatted("Steps of each layer's timeline; by default {} shown, and {} traced in all",
+         formatted("Steps of each Einsum's timeline; by default {} shown, and {} traced in all",
                    kChartedSteps, kTracedSteps)});
     return all;
   }
@@ -31,9 +31,11 @@ class Simulate {
     if (steps_) steps = parse_count({*steps_}, "--steps", 1, kMaxTimelineSteps);
     if (trace_) check_writable(*trace_);
     const Network network = views_.load(shared_);
+    if (steps) check_timeline_steps(network, *steps);
     Result result = simulate(network, parse_count({limit_}, "--max-operations"));
-    if (trace_) write_trace(network, result, *trace_, steps);
-    const ExitStatus status = views_.report(shared_, network, result);
+    const ExitStatus status = views_.report(shared_, network, result, [&] {
+      if (trace_) write_trace(network, result, *trace_, steps);
+    });
     if (chart_) print(to_chart(timelines(network, result, steps.value_or(kChartedSteps))));
     return status;
   }
@@ -52,7 +54,7 @@ class Simulate {
 Command simulate_command() {
   const auto self = std::make_shared<Simulate>();
   return {"simulate", "Cost a mapping by executing it, and check its result", self->options(),
-          [self] { return self->run(); }};
+          [self] { return self->run(); }, kLegend};
 }
 
 }  // namespace einloom::cli

@@ -3,14 +3,13 @@
 #include <chrono>
 
 #include "api/convert.hpp"
-#include "api/map.hpp"
 #include "api/python_child.hpp"
 #include "cli/command.hpp"
 #include "cli/interrupt.hpp"
 #include "cli/progress_bar.hpp"
+#include "cli/search_options.hpp"
 #include "cli/shared_options.hpp"
 #include "formats/numbers.hpp"
-#include "formats/objective_text.hpp"
 #include "formats/output_file.hpp"
 #include "formats/results/columns.hpp"
 #include "sweep/writers.hpp"
@@ -29,15 +28,11 @@ struct SweepArguments {
   std::vector<std::string> vary;
   std::optional<std::string> max_area;
   std::optional<std::string> max_power;
-  std::optional<std::string> objective;
-  std::string time_limit = formatted("{}", MapOptions().time_limit);
-  std::optional<std::string> gap;
-  std::optional<std::string> threads;
+  SearchOptions search;
   std::optional<std::string> results;
   std::optional<std::string> scheduler;
   std::optional<std::string> report;
   std::optional<std::string> design;
-  bool no_fusion = false;
   bool json = false;
   bool csv = false;
   bool front = false;
@@ -52,10 +47,7 @@ sweep::Request request_of(const SweepArguments& arguments) {
   for (const std::string& text : arguments.vary) request.axes.push_back(sweep::parse_axis(text));
   if (arguments.max_area) request.max_area = parse_real({*arguments.max_area}, "--max-area");
   if (arguments.max_power) request.max_power = parse_real({*arguments.max_power}, "--max-power");
-  if (arguments.objective) request.search.objective = parse_objective({*arguments.objective});
-  request.search.fusion = !arguments.no_fusion;
-  if (arguments.gap) request.search.gap = parse_share({*arguments.gap}, "--gap");
-  request.search.time_limit = parse_real({arguments.time_limit}, "--time-limit");
+  request.search = arguments.search.parsed();
   return request;
 }
 
@@ -147,9 +139,9 @@ void show(const Sweep& sweep, const SweepArguments& arguments, int threads) {
 }
 
 ExitStatus run(const SweepArguments& arguments) {
-  const sweep::Request request = request_of(arguments);
-  const int threads =
-      arguments.threads ? parse_count({*arguments.threads}, "--threads", 1, kMaxThreads) : 0;
+  sweep::Request request = request_of(arguments);
+  // The threads are the sweep's, and no part of the request that its results file records.
+  const int threads = std::exchange(request.search.threads, 0);
   const bool stored = sweep::is_results_file(request.inputs.front());
   if (!stored && request.axes.empty() && !arguments.traffic) {
     throw Error({}, "say what to vary, as in --vary GLB.capacity=64KiB,128KiB");
@@ -185,7 +177,7 @@ Command sweep_command() {
   const auto arguments = std::make_shared<SweepArguments>();
   Command command{"sweep", "Map or cost many designs, and find their Pareto front",
                   arguments->shared.options(), [arguments] { return run(*arguments); }};
-  MapOptions& search = arguments->request.search;
+  std::ranges::copy(arguments->search.options(), std::back_inserter(command.options));
   command.options.insert(
       command.options.end(),
       {{"--vary", &arguments->vary, "NAME=VALUES",
@@ -194,16 +186,8 @@ Command sweep_command() {
        {"--max-area", &arguments->max_area, "MM2", "Larger designs are infeasible"},
        {"--max-power", &arguments->max_power, "MW", "Designs that draw more milliwatts are too"},
        {"--fixed", &arguments->request.fixed, "", "Cost the design's own mapping; do not search"},
-       {"--fresh", &search.fresh, "", "Search without the design's own mapping or dataflows"},
-       {"--objective", &arguments->objective, "edp|energy|cycles", "What each search minimises"},
-       {"--by-level", &search.by_level, "", "Keep each memory's keeps together"},
-       {"--exact-tiles", &search.exact_tiles, "", "Allow no short last tile"},
-       {"--no-fusion", &arguments->no_fusion, "", "Run each Einsum of a cascade by itself"},
-       {"--gap", &arguments->gap, "PERCENT%", "End each search once it is proven that close"},
-       {"--time-limit", &arguments->time_limit, "SECONDS", "For each design's search"},
        {"--results", &arguments->results, "FILE",
         "Write rows there as they are done, and resume from it. As FILE, it is shown again"},
-       {"--threads", &arguments->threads, "N", "How many to use (one on each core)"},
        {"--scheduler", &arguments->scheduler, "ADDRESS", "Run on this Dask cluster", {"--threads"}},
        {"--json", &arguments->json, "", "Print JSON"},
        {"--csv", &arguments->csv, "", "Print CSV", {"--json"}},

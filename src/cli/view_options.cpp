@@ -4,9 +4,9 @@
 
 #include <filesystem>
 
-#include "api/convert.hpp"
 #include "api/evaluate.hpp"
 #include "api/explain.hpp"
+#include "api/layers.hpp"
 #include "formats/numbers.hpp"
 #include "formats/output_file.hpp"
 
@@ -14,19 +14,12 @@ namespace einloom::cli {
 namespace {
 
 std::map<std::string, Count> parse_point(const std::string& text) {
-  std::map<std::string, Count> point;
+  std::vector<std::string> parts;
   for (std::size_t begin = 0, end = 0; end != std::string::npos; begin = end + 1) {
     end = text.find(',', begin);
-    const std::string part = text.substr(begin, end - begin);
-    const std::size_t equals = part.find('=');
-    if (equals == 0 || equals == std::string::npos) {
-      throw Error({}, "--window-at takes values of dimensions, such as k=8,p=14, not '{}'", text);
-    }
-    const std::string name = part.substr(0, equals);
-    const Count value = parse_count({part.substr(equals + 1)}, "--window-at " + name, 0);
-    if (!point.emplace(name, value).second) throw Error({}, "--window-at has '{}' twice", name);
+    parts.push_back(text.substr(begin, end - begin));
   }
-  return point;
+  return parse_assignments(parts, "--window-at", "k=8,p=14");
 }
 
 /// `--report design.yaml`, with the page's name forgotten, must not overwrite the design.
@@ -57,9 +50,10 @@ std::vector<Option> ViewOptions::options(SharedOptions& shared) {
        {"--focus", &focus_, "NAME", "Explain only this memory or tensor"},
        {"--report", &page_, "FILE", "Also write an HTML page that works offline"},
        {"--beside", &beside_files_, "FILE", "A whole design for the page to compare this one with"},
-       {"--window-at", &window_at_, "k=8,p=14", "The point from which the page pictures the run"},
+       {"--window-at", &window_at_, "DIM=N,...",
+        "Picture the run from the step that computes this point"},
        {"--window-steps", &window_steps_, "N",
-        formatted("How many steps it pictures ({})", window_.steps)}});
+        formatted("How many steps the page pictures ({})", window_.steps)}});
   return all;
 }
 
@@ -92,24 +86,29 @@ void ViewOptions::load_beside(const SharedOptions& shared) {
 }
 
 ExitStatus ViewOptions::report(const SharedOptions& shared, const Network& network,
-                               const Result& result) const {
-  // The page comes first, as a pipe that closes early ends the program while it prints.
-  std::optional<Error> unwritten;
-  try {
-    if (page_) {
+                               const Result& result, const std::function<void()>& write_own) const {
+  // Files come first, as a pipe that closes early ends the program while it prints.
+  std::vector<Error> failures;
+  const auto attempt = [&](const auto& write) {
+    try {
+      write();
+    } catch (const Error& error) {
+      failures.push_back(error);
+    }
+  };
+  if (write_own) attempt(write_own);
+  if (page_) {
+    attempt([&] {
       write_report(*page_, title_of(shared.input_names()), report_json(network, result, window_),
                    title_of(beside_files_), beside_);
-    }
-  } catch (const Error& error) {
-    unwritten = error;
+    });
   }
   print(!explain_       ? shared.text(result)
         : shared.json() ? explain_json(network, result, focus_)
                         : shared.text(result) + explain_text(network, result, focus_));
   const ExitStatus status = tell_outcome(result.notes, result.layers);
-  if (!unwritten) return status;
-  tell("error", unwritten->what());
-  return status == kSuccess ? kBadInput : status;
+  for (const Error& failure : failures) tell("error", failure.what());
+  return status == kSuccess && !failures.empty() ? kBadInput : status;
 }
 
 }  // namespace einloom::cli

@@ -9,6 +9,17 @@
 
 namespace einloom::cli {
 
+/// For the help of the commands that print a result.
+inline constexpr const char* kLegend = R"(What the figures mean:
+  Reads, Writes   Elements, summed over a memory's instances
+  Tile            The most elements of a tensor that one instance holds
+  Reuse           Operations for each element that enters the memory
+  Uses            The bytes of one instance of a memory, or the instances of a fanout
+  Busy cycles     For how long a level's busiest instance works. Blank without a bandwidth
+  Utilisation     Operations over what all compute units could do in those cycles
+  Energy          In pJ, where no unit is shown
+--explain derives each count from the loops of the mapping.)";
+
 /// --explain and --report, with the options that go with them.
 class ViewOptions {
  public:
@@ -18,9 +29,10 @@ class ViewOptions {
   /// Loads the network and, before any long work, throws Error for what these options get wrong.
   Network load(const SharedOptions& shared);
 
-  /// Writes the page, prints the result with its explanation, and tells the notes and errors.
-  ExitStatus report(const SharedOptions& shared, const Network& network,
-                    const Result& result) const;
+  /// Writes the command's own file and the page, prints the result with its explanation, and tells
+  /// the notes and errors. A file that cannot be written does not keep the result from being shown.
+  ExitStatus report(const SharedOptions& shared, const Network& network, const Result& result,
+                    const std::function<void()>& write_own = {}) const;
 
  private:
   void load_beside(const SharedOptions& shared);

@@ -66,9 +66,7 @@ class Checker {
  private:
   using Key = std::pair<Count, std::uint64_t>;
   struct Hash {
-    std::size_t operator()(const Key& key) const {
-      return key.second ^ (key.first * 0x9e3779b97f4a7c15);
-    }
+    std::size_t operator()(const Key& key) const { return mix(key.second, key.first); }
   };
 
   Key key(Count address, const Contribution& part) const {

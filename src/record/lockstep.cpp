@@ -1,7 +1,5 @@
 #include "record/lockstep.hpp"
 
-#include <bit>
-
 #include "record/fault.hpp"
 
 namespace einloom::record {

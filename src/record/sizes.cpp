@@ -8,7 +8,7 @@ namespace {
 struct Rank {
   const TensorInfo* tensor = nullptr;
   Count extent = 0;
-  std::vector<Term> terms;
+  std::span<const Term> terms;
 };
 
 std::vector<Rank> ranks_of(const Einsum& einsum, std::span<const TensorInfo* const> tensors) {
@@ -22,10 +22,9 @@ std::vector<Rank> ranks_of(const Einsum& einsum, std::span<const TensorInfo* con
       throw Error({}, "'{}' has {} ranks, but the Einsum gives it {}", tensors[id]->name,
                   shape.size(), count);
     }
-    const std::size_t first = ranks.size();
-    for (std::size_t rank = 0; rank < count; ++rank)
-      ranks.push_back({tensors[id], shape[rank], {}});
-    for (const Term& term : terms) ranks[first + term.rank].terms.push_back(term);
+    for_each_rank(einsum.tensors[id], [&](std::span<const Term> own) {
+      ranks.push_back({tensors[id], shape[own.front().rank], own});
+    });
   }
   // Plain ranks are the surest guide.
   std::ranges::stable_sort(ranks, {}, [](const Rank& rank) { return rank.terms.size(); });

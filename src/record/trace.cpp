@@ -10,8 +10,9 @@ namespace {
 constexpr std::size_t kMaxNodes = 50'000'000;
 constexpr int kDeepestText = 6;
 
-std::uint64_t mix(std::uint64_t a, std::uint64_t b) {
-  std::uint64_t value = (std::rotl(a, 31) ^ (b + 0x632be59bd9b4e019)) * 0x9e3779b97f4a7c15;
+/// Fingerprints are added and multiplied, so all their bits must be good, and none may be even.
+std::uint64_t scramble(std::uint64_t a, std::uint64_t b) {
+  std::uint64_t value = mix(a, b);
   value = (value ^ (value >> 32)) * 0xd6e8feb86659fd93;
   return (value ^ (value >> 29)) | 1;
 }
@@ -60,7 +61,7 @@ int Trace::operand(int tensor, Count address, bool blank) {
               .left = tensor,
               .address = address,
               .version = stores,
-              .fingerprint = mix(mix(1, tensor), address)});
+              .fingerprint = scramble(scramble(1, tensor), address)});
 }
 
 int Trace::constant(double value) {
@@ -68,7 +69,7 @@ int Trace::constant(double value) {
               .name = name_id(formatted("{}", value)),
               .fingerprint = value == 0   ? 0
                              : value == 1 ? 1
-                                          : mix(2, std::bit_cast<std::uint64_t>(value))});
+                                          : scramble(2, std::bit_cast<std::uint64_t>(value))});
 }
 
 int Trace::apply(Kind kind, int left, int right) {
@@ -78,7 +79,7 @@ int Trace::apply(Kind kind, int left, int right) {
                                     : kind == Kind::kSubtract ? a - b
                                     : kind == Kind::kMultiply ? a * b
                                     : kind == Kind::kNegate   ? 0 - a
-                                                              : a * mix(3, b);
+                                                              : a * scramble(3, b);
   return add({.kind = kind, .left = left, .right = right, .fingerprint = fingerprint});
 }
 
@@ -94,7 +95,7 @@ int Trace::call(const std::string& function, std::span<const int> arguments) {
               .left = left,
               .right = right,
               .name = name,
-              .fingerprint = mix(mix(mix(4, name), a), b)});
+              .fingerprint = scramble(scramble(scramble(4, name), a), b)});
 }
 
 void Trace::store(const Store& store) {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "api/convert.hpp"
+#include "api/layers.hpp"
 #include "api/load_maestro.hpp"
 #include "api/onnx.hpp"
 #include "formats/maestro/parser.hpp"

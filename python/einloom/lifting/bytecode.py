@@ -23,7 +23,6 @@ _PURE_BUILTINS = "abs bool divmod float int len max min pow print range round sl
 _PURE = {id(getattr(builtins, name)) for name in _PURE_BUILTINS.split()}
 _PURE |= {id(value) for value in (*vars(math).values(), math, *loops.STAND_INS.values())}
 _PURE_METHODS = {"allocate", "parallel", "inputs", "outputs", "filters", "points", "get", "format"}
-_GET_ITER, _FOR_ITER = dis.opmap["GET_ITER"], dis.opmap["FOR_ITER"]
 
 
 class Use(NamedTuple):
@@ -31,14 +30,6 @@ class Use(NamedTuple):
     line: int
     kind: str  # "load", "store", "method", "attribute", "item", "code", "for", "skip" or "state"
     value: Any
-
-
-def starts_for_loop(frame: types.FrameType) -> bool:
-    """Whether the frame is asking for the iterator of a `for` statement."""
-    code, at = frame.f_code.co_code, frame.f_lasti + 2
-    while at < len(code) and code[at] in (dis.EXTENDED_ARG, dis.opmap.get("CACHE")):
-        at += 2
-    return code[frame.f_lasti] == _GET_ITER and at < len(code) and code[at] == _FOR_ITER
 
 
 def _uses_of(step: dis.Instruction, code: types.CodeType) -> Iterator[tuple[str, Any]]:

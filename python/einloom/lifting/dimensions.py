@@ -35,9 +35,8 @@ class Case(NamedTuple):
 class Dimension:
     name: str
     coefficients: dict[tuple[str, int], int]  # By tensor and rank.
-    loops: list[int] = field(
-        default_factory=list
-    )  # Those with several iterations, outermost first.
+    # Those with several iterations, outermost first.
+    loops: list[int] = field(default_factory=list)
     lengths: list[int] = field(default_factory=lambda: [1])  # Its size, then each loop's tile.
     in_band: bool = False
     even: bool = True  # Whether every tile divides the one around it.

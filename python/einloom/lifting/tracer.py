@@ -93,7 +93,7 @@ class _Range:
 
     def __iter__(self) -> Iterator[Any]:
         frame = sys._getframe(1)
-        if bytecode.starts_for_loop(frame):
+        if loops.starts_for_loop(frame):
             return self.tracer.loop(self, bytecode.loop_variables(frame)[0])
         if self.fanout or any(isinstance(bound, Unknown) for bound in self.bounds):
             here().refuse("a loop must be a `for` statement directly over its range")
@@ -204,7 +204,7 @@ class Tracer:
 
     def _take_band(self, band: Band, rest: Band | None, frame: FrameType) -> Band:
         whole = self._wholes.get(band, band)
-        if not bytecode.starts_for_loop(frame) or self._latest.get(whole, whole) is not band:
+        if not loops.starts_for_loop(frame) or self._latest.get(whole, whole) is not band:
             here().refuse("a loop must be a `for` statement directly over the innermost band")
         self._latest[whole] = rest
         return whole

@@ -4,10 +4,7 @@ import importlib.util
 import sys
 from typing import Any
 
-from einloom.errors import InputError
 from einloom.onnx_reader import native_text
-
-BAD_INPUT = 2
 
 
 def defer_onnx_imports() -> None:
@@ -32,13 +29,7 @@ def defer_onnx_imports() -> None:
     sys.modules["onnx"] = package
 
 
-def main(path: str, *settings: str) -> int:
-    """Prints the native design, or else what is wrong. A setting is NAME=VALUE."""
+def main(path: str, *settings: str) -> str:
+    """The native design. A setting is NAME=VALUE."""
     defer_onnx_imports()
-    status = 0
-    try:
-        text = native_text(path, dict(setting.rpartition("=")[::2] for setting in settings))
-    except InputError as error:
-        status, text = BAD_INPUT, str(error)
-    sys.stdout.buffer.write(text.encode(errors="replace"))
-    return status
+    return native_text(path, dict(setting.rpartition("=")[::2] for setting in settings))

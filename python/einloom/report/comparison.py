@@ -52,7 +52,7 @@ def _alternatives(layers: list[Data]) -> list[Pair]:
 
 
 def parts(pair: Pair) -> list[Part]:
-    nests = [
+    nests: list[list[Part]] = [
         [Facts([(side, name)]), Code(layer["report"]["nest"])]
         for side, name, layer in zip("AB", pair.names, pair.layers, strict=True)
     ]

@@ -6,8 +6,7 @@ import sys
 from einloom.report.document import Report
 
 
-def main(title: str, beside_title: str) -> int:
-    """Reads a result's JSON and that of another or null, as a pair, and prints the page."""
+def main(title: str, beside_title: str) -> str:
+    """The page. Standard input has a result's JSON and that of another or null, as a pair."""
     result, beside = json.load(sys.stdin.buffer)
-    sys.stdout.buffer.write(Report(title, result, beside_title, beside).html().encode())
-    return 0
+    return Report(title, result, beside_title, beside).html()

@@ -1,5 +1,7 @@
 """A network's layers at a glance."""
 
+import math
+
 from einloom.report import costs
 from einloom.report.page import Facts, Link, Part, Section, Table, label
 from einloom.report.style import GREY, Data, colour, energy_text, energy_unit, figure
@@ -48,8 +50,11 @@ def sections(layers: list[Data], result: Data, compared: bool) -> list[Section]:
 
 def _proof(search: Data) -> str:
     if search["optimal"]:
-        return "optimal"
-    return "not proven" if search["gap"] is None else f"within {search['gap']:.2%}"
+        return "proven"
+    if search["gap"] is None:
+        return "gap unknown"
+    # Rounded up, as a gap is a bound.
+    return f"gap {math.ceil(search['gap'] * 1e4) / 100:.2f}%"
 
 
 def _row(layer: Data) -> list[object]:

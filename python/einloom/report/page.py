@@ -1,7 +1,6 @@
 """Titled sections of figures and tables as one HTML page that needs no network.
 
-Every string given here is shown as text. A figure is a Plotly figure or the dict of one, and a
-user's name inside it must go through `label`.
+Every string given here is shown as text. A user's name inside a figure must go through `label`.
 """
 
 from __future__ import annotations
@@ -9,17 +8,14 @@ from __future__ import annotations
 import base64
 import html
 import json
-import os
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib import resources
 from typing import Any
 
-from einloom import _core
-
-Figure = Any
-"""A `plotly.graph_objects.Figure`, or a dict of `data` and `layout`, which is far quicker to make.
+Figure = dict[str, Any]
+"""A Plotly figure's `data` and `layout`. A dict is far quicker to make than Plotly's own class.
 
 If a trace has `meta={"opens": [...]}`, a click on a point opens the view of that id.
 """
@@ -47,7 +43,7 @@ class Table:
 
     head: Sequence[str]
     rows: Sequence[Sequence[Any]]
-    align: str = ""
+    align: str
 
 
 @dataclass(frozen=True)
@@ -77,7 +73,6 @@ class Choice:
 
     title: str
     options: Sequence[tuple[str, Sequence[Part]]]
-    chosen: int = 0
 
 
 Part = str | Link | Table | Code | Facts | Columns | Choice | Figure
@@ -126,16 +121,6 @@ def page(title: str, sections: Sequence[Section], views: Sequence[View] = ()) ->
     )
 
 
-def write_page(
-    path: str | os.PathLike[str],
-    title: str,
-    sections: Sequence[Section],
-    views: Sequence[View] = (),
-) -> None:
-    """Writes `page`. If that fails, an InputError says why, and an existing file stays whole."""
-    _core.write_file(os.fspath(path), page(title, sections, views))
-
-
 def _text(text: str) -> str:
     return html.escape(text.encode(errors="replace").decode())
 
@@ -169,7 +154,7 @@ def _part(part: Part) -> str:
         case Choice():
             return _choice(part)
     # The figure is drawn when it is first seen.
-    text = json.dumps(part, separators=(",", ":")) if isinstance(part, dict) else part.to_json()
+    text = json.dumps(part, separators=(",", ":"))
     if len(text) > _PACKED_FROM:
         text = base64.b64encode(zlib.compress(text.encode(), 3)).decode()
         return f'<div class="figure"><script type="application/zlib">{text}</script></div>'
@@ -178,10 +163,7 @@ def _part(part: Part) -> str:
 
 
 def _choice(choice: Choice) -> str:
-    names = "".join(
-        f"<option{' selected' * (index == choice.chosen)}>{_text(name)}</option>"
-        for index, (name, _) in enumerate(choice.options)
-    )
+    names = "".join(f"<option>{_text(name)}</option>" for name, _ in choice.options)
     bodies = "".join(f"<div hidden>{_parts(parts)}</div>" for _, parts in choice.options)
     menu = f"<label>{_text(choice.title)} <select>{names}</select></label>"
     return f'<div class="choice">{menu}{bodies}</div>'
@@ -196,13 +178,8 @@ def _cell(value: Any) -> str:
 
 
 def _table(table: Table) -> str:
-    align = table.align or "".join(
-        ">" if any(isinstance(row[column], int | float) for row in table.rows) else "<"
-        for column in range(len(table.head))
-    )
-
     def row(tag: str, cells: Sequence[Any]) -> str:
-        starts = (f'<{tag} class="right">' if side == ">" else f"<{tag}>" for side in align)
+        starts = (f'<{tag} class="right">' if side == ">" else f"<{tag}>" for side in table.align)
         pairs = zip(starts, cells, strict=True)
         return f"<tr>{''.join(f'{start}{_cell(cell)}</{tag}>' for start, cell in pairs)}</tr>"
 

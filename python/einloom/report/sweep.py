@@ -8,13 +8,12 @@ import os
 import sys
 from typing import Any
 
-from einloom.errors import InputError
-from einloom.report.page import Choice, Columns, Facts, Figure, Section, Table, label, write_page
+from einloom import _core
+from einloom.report.page import Choice, Columns, Facts, Figure, Section, Table, label, page
 from einloom.report.style import GREY, colour, energy_text, energy_unit, figure
 
 Row = dict[str, Any]
 
-_BAD_INPUT = 2
 _MOST_TABLE_ROWS = 1000
 _MOST_DRAWN = 12_000
 _TITLES = {
@@ -216,14 +215,9 @@ def write_report(path: str | os.PathLike[str], data: dict[str, Any]) -> None:
     if failed := [row for row in data["points"] if not row["feasible"]]:
         sections.append(Section("Infeasible designs", _table(names, failed, {"error": "Reason"})))
     title = " ".join(name for name in data["inputs"] if not name.startswith("<"))
-    write_page(path, f"Sweep of {title}" if title else "Sweep", sections)
+    _core.write_file(os.fspath(path), page(f"Sweep of {title}" if title else "Sweep", sections))
 
 
-def main(path: str) -> int:
-    """What the program runs. It reads the JSON, and prints what is wrong, if anything."""
-    try:
-        write_report(path, json.load(sys.stdin.buffer))
-    except InputError as error:
-        sys.stdout.buffer.write(str(error).encode(errors="replace"))
-        return _BAD_INPUT
-    return 0
+def main(path: str) -> None:
+    """What the program runs. Standard input has the sweep's JSON."""
+    write_report(path, json.load(sys.stdin.buffer))

@@ -18,7 +18,7 @@ std::vector<Port> ports_of(const Design& design) {
   const auto add = [&](int level, std::string_view carries, std::optional<Rate> rate, Bits bits) {
     if (!rate) return;
     ports.push_back({level, carries, static_cast<double>(bits) / 8,
-                     static_cast<double>(rate->bytes) / static_cast<double>(rate->cycles),
+                     real(rate->bytes) / real(rate->cycles),
                      port_time({.both = bits}, {.shared = rate, .read = {}, .write = {}})});
   };
   const std::optional<Gpu>& gpu = design.architecture->gpu;

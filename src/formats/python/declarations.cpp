@@ -3,8 +3,8 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
+#include "formats/json_text.hpp"
 #include "formats/native/writer.hpp"
 #include "ir/names.hpp"
 #include "ir/shapes.hpp"
@@ -16,7 +16,7 @@ using Json = nlohmann::ordered_json;
 
 std::string value_text(const Json& value) {
   if (value.is_boolean()) return value.get<bool>() ? "True" : "False";
-  return value.dump(-1, ' ', false, Json::error_handler_t::replace);
+  return json_text(value);
 }
 
 /// Returns whether each tensor has one width in all Einsums.

@@ -1,7 +1,8 @@
 #include "formats/python/identifiers.hpp"
 
 #include <cctype>
-#include <nlohmann/json.hpp>
+
+#include "formats/json_text.hpp"
 
 namespace einloom::python {
 namespace {
@@ -48,8 +49,6 @@ std::string Identifiers::fresh_stem(std::string_view wanted) {
   return *stems_.insert(stem).first;
 }
 
-std::string literal(std::string_view text) {
-  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
-}
+std::string literal(std::string_view text) { return json_text(text); }
 
 }  // namespace einloom::python

@@ -48,12 +48,6 @@ struct Scope {
   int blocks = 0;
 };
 
-std::vector<std::vector<Term>> ranks_of(const Tensor& tensor) {
-  std::vector<std::vector<Term>> ranks(tensor.terms.empty() ? 0 : tensor.terms.back().rank + 1);
-  for (const Term& term : tensor.terms) ranks[term.rank].push_back(term);
-  return ranks;
-}
-
 class NestWriter {
  public:
   NestWriter(const Cascade& cascade, std::string_view name)
@@ -197,19 +191,21 @@ class NestWriter {
     IdSet banded = 0;
     for (const CutIndex& index : design_->cut_indices) banded |= index.dimensions();
     IdSet seen = 0;
-    for (std::vector<Term>& rank : ranks_of(tensor)) {
+    bool holes = false;
+    for_each_rank(tensor, [&](std::span<const Term> terms) {
+      std::vector<Term> rank(terms.begin(), terms.end());
       std::ranges::sort(rank, {}, &Term::coefficient);
       Count solid = 1;
       for (const Term& term : rank) {
         const Span& span = span_of(term.dimension);
-        if (has(banded, term.dimension)) return true;
+        holes = holes || has(banded, term.dimension);
         if (span.longest == 1) continue;
-        if (term.coefficient > solid || has(seen, term.dimension)) return true;
+        holes = holes || term.coefficient > solid || has(seen, term.dimension);
         seen |= only(term.dimension);
         if (!span.ragged) solid += term.coefficient * (span.longest - 1);
       }
-    }
-    return false;
+    });
+    return holes;
   }
 
   void allocate(const Cascade::Holding& holding) {
@@ -217,9 +213,9 @@ class NestWriter {
     const Tensor& tensor = design_->einsum().tensors[keep.tensor];
     Holder& holder = scope_.holders.at(tensor.name);
     std::vector<std::string> slices;
-    for (const std::vector<Term>& rank : ranks_of(tensor)) {
+    for_each_rank(tensor, [&](std::span<const Term> rank) {
       slices.push_back(slice(rank, holder.origin[slices.size()]));
-    }
+    });
     std::string arguments = holder.variable;
     if (!slices.empty() && (keep.parent != kNone || keep.depth > 0)) {
       arguments += formatted("[{}]", joined(slices));
@@ -245,14 +241,14 @@ class NestWriter {
                    holder.variable));
   }
 
-  Sum first_of(const std::vector<Term>& rank) {
+  Sum first_of(std::span<const Term> rank) {
     Sum first;
     for (const Term& term : rank) first.add(term.coefficient, span_of(term.dimension).begin);
     return first;
   }
 
   /// The rank's current range within a tile that starts at `origin`, which then moves to it.
-  std::string slice(const std::vector<Term>& rank, Sum& origin) {
+  std::string slice(std::span<const Term> rank, Sum& origin) {
     Sum begin = first_of(rank);
     Sum end;
     end.constant = 1;
@@ -276,11 +272,11 @@ class NestWriter {
     const Tensor& tensor = design_->einsum().tensors[id];
     const Holder& holder = scope_.holders.at(tensor.name);
     std::vector<std::string> indices;
-    for (const std::vector<Term>& rank : ranks_of(tensor)) {
+    for_each_rank(tensor, [&](std::span<const Term> rank) {
       Sum index = first_of(rank);
       index.add(-1, holder.origin[indices.size()]);
       indices.push_back(index.text());
-    }
+    });
     return formatted("{}[{}]", holder.variable, indices.empty() ? "()" : joined(indices));
   }
 

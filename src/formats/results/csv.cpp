@@ -1,5 +1,5 @@
-#include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "formats/results/writers.hpp"
 #include "formats/text.hpp"
@@ -10,34 +10,33 @@ namespace {
 /// A memory and a tensor.
 using Column = std::pair<std::string_view, std::string_view>;
 
-Column column_of(const Cost& cost, const TensorCost& tensor) {
-  return {cost.levels[tensor.level].name, tensor.tensor};
-}
-
-std::vector<Column> columns_of(const Result& result) {
-  std::vector<Column> columns;
-  for (const LayerResult& layer : result.layers) {
-    if (!layer.cost) continue;
-    for (const TensorCost& tensor : layer.cost->tensors) {
-      const Column column = column_of(*layer.cost, tensor);
-      if (std::ranges::find(columns, column) == columns.end()) columns.push_back(column);
+/// In the order in which the layers have them. A connected network has thousands.
+struct Columns {
+  explicit Columns(const Result& result) {
+    for (const LayerResult& layer : result.layers) {
+      if (!layer.cost) continue;
+      for (const TensorCost& tensor : layer.cost->tensors) {
+        const Column column{layer.cost->levels[tensor.level].name, tensor.tensor};
+        if (positions.try_emplace(column, all.size()).second) all.push_back(column);
+      }
     }
   }
-  return columns;
-}
 
-void add_cost(const Cost& cost, const std::vector<Column>& columns, std::string& out) {
+  std::vector<Column> all;
+  std::map<Column, std::size_t> positions;
+};
+
+void add_cost(const Cost& cost, const Columns& columns, std::string& out) {
   out += formatted(",{},{},{},{},{}", cost.compute_cycles, cost.cycles, cost.energy,
                    cost.utilisation, csv_field(limit_name(cost)));
-  for (const Column& column : columns) {
-    const auto found = std::ranges::find(
-        cost.tensors, column, [&](const TensorCost& tensor) { return column_of(cost, tensor); });
-    if (found == cost.tensors.end()) {
-      out += ",,,,";
-    } else {
-      out += formatted(",{},{},{},{}", found->counts.reads, found->counts.writes,
-                       found->counts.tile, found->reuse);
-    }
+  std::vector<const TensorCost*> cells(columns.all.size());
+  for (const TensorCost& tensor : cost.tensors) {
+    cells[columns.positions.at({cost.levels[tensor.level].name, tensor.tensor})] = &tensor;
+  }
+  for (const TensorCost* cell : cells) {
+    out += cell == nullptr ? ",,,,"
+                           : formatted(",{},{},{},{}", cell->counts.reads, cell->counts.writes,
+                                       cell->counts.tile, cell->reuse);
   }
 }
 
@@ -60,9 +59,9 @@ std::string estimated_in(const LayerResult& layer) {
 }  // namespace
 
 std::string to_csv(const Result& result) {
-  const std::vector<Column> columns = columns_of(result);
+  const Columns columns(result);
   std::string out = "name,operations,compute_cycles,cycles,energy,utilisation,limited_by";
-  for (const auto& [memory, tensor] : columns) {
+  for (const auto& [memory, tensor] : columns.all) {
     for (const char* figure : {"reads", "writes", "tile", "reuse"}) {
       out += ',' + csv_field(formatted("{}.{}.{}", memory, tensor, figure));
     }
@@ -74,7 +73,7 @@ std::string to_csv(const Result& result) {
     if (layer.cost) {
       add_cost(*layer.cost, columns, out);
     } else {
-      out.append(5 + 4 * columns.size(), ',');
+      out.append(5 + 4 * columns.all.size(), ',');
     }
     if (result.search) out += proof_fields(layer);
     out += ',' + estimated_in(layer);

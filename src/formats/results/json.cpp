@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cmath>
-#include <nlohmann/json.hpp>
 
+#include "formats/json_text.hpp"
 #include "formats/native/writer.hpp"
 #include "formats/objective_text.hpp"
 #include "formats/results/writers.hpp"
@@ -150,7 +150,7 @@ std::string to_json(const Result& result) {
                    {"layers_left_out", failed}};
   if (result.search) add_search(*result.search, result.layers, json);
   json["notes"] = result.notes;
-  return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+  return json_text(json, 2) + '\n';
 }
 
 }  // namespace einloom

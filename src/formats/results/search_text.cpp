@@ -15,7 +15,7 @@ namespace {
 std::string percent(double gap) { return formatted("{:.2f}%", std::ceil(gap * 1e4) / 100); }
 
 std::string edp_text(double energy, Count cycles) {
-  return formatted("{:.4e}", energy * static_cast<double>(cycles));
+  return formatted("{:.4e}", energy * real(cycles));
 }
 
 std::string fusion_text(const Result& result) {
@@ -25,7 +25,7 @@ std::string fusion_text(const Result& result) {
   if (cycles == total.cycles && energy <= total.energy * (1 + 1e-12))
     return result.search->optimal ? "No fusion in the mapspace saves anything\n"
                                   : "No fusion was found that saves anything\n";
-  const double in_cycles = static_cast<double>(cycles) / static_cast<double>(total.cycles);
+  const double in_cycles = real(cycles) / real(total.cycles);
   const double in_energy = total.energy > 0 ? energy / total.energy : 1;
   return formatted("Without fusion: {} cycles ({:.2f}x), {} ({:.2f}x), {:.2f}x the EDP\n",
                    grouped(cycles), in_cycles, energy_text(energy), in_energy,

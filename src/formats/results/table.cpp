@@ -52,7 +52,7 @@ std::string time_of(const Cost& cost) {
     return "";
   std::vector<Row> rows{{"Time", "Cycles", "Share"}};
   const auto add = [&](const std::string& name, Count cycles) {
-    const double share = static_cast<double>(cycles) / static_cast<double>(cost.cycles);
+    const double share = real(cycles) / real(cost.cycles);
     if (cycles > 0) rows.push_back({name, grouped(cycles), formatted("{:.1f}%", 100 * share)});
   };
   add("Ramp-up", cost.ramp_up);
@@ -74,8 +74,7 @@ std::string gpu_of(const Cost& cost) {
       "Blocks on an SM: {}, limited by {}; occupancy {:.0f}%\n{:.4g} ms, {:.4g} TFLOP/s at two for "
       "each operation\n",
       grouped(use.blocks), use.threads, use.registers, use.resident, use.resident_limit,
-      100 * use.fraction, use.seconds * 1e3,
-      2e-12 * static_cast<double>(cost.operations) / use.seconds);
+      100 * use.fraction, use.seconds * 1e3, 2e-12 * real(cost.operations) / use.seconds);
 }
 
 std::string details_of(const Cost& cost) {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <nlohmann/json.hpp>
 #include <numeric>
 
+#include "formats/json_text.hpp"
 #include "formats/results/columns.hpp"
 #include "formats/text.hpp"
 #include "ir/formatted.hpp"
@@ -64,7 +64,7 @@ std::string to_trace(std::span<const LayerTimeline> layers) {
   std::string out = R"({"traceEvents": [)";
   const auto add = [&](const Json& event) {
     out += out.back() == '[' ? "\n" : ",\n";
-    out += event.dump(-1, ' ', false, Json::error_handler_t::replace);
+    out += json_text(event);
   };
   int process = 0;
   int first_thread = static_cast<int>(layers.size()) + 1;
@@ -78,7 +78,7 @@ std::string to_trace(std::span<const LayerTimeline> layers) {
            {"args", {{"name", timeline.tracks[track]}}}});
     }
     // Perfetto counts in thousandths, and spans that touch must not overlap once it has rounded.
-    const auto moment = [&, offset = static_cast<double>(start)](double time) {
+    const auto moment = [&, offset = real(start)](double time) {
       return std::round((offset + time) * 1000);
     };
     for (const Timeline::Span& span : timeline.spans) {
