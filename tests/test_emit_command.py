@@ -55,10 +55,12 @@ def test_all_that_the_search_lists_is_emitted(gpu):
     for design in [
         workload("C[m,n] += A[m,k] * B[k,n]", m=3001, n=4096, k=1000),
         workload("C[b,m,n] += A[b,m,k] * B[n,k]", b=9, m=12, n=100, k=6),
+        workload("C[m,n] += A[m,k] * B[k,n]", m=3001, n=2999, k=3002),
     ]:
         found = einloom.fastest_kernels(design, arch=gpu, count=10_000)
         assert len(found) > 20
-        assert not any("Note: the buffers' padding" in einloom.emit(each) for each in found)
+        notes = (note for each in found for note in re.findall("Note: .*", einloom.emit(each)))
+        assert [note for note in notes if "the reads of" not in note] == []
 
 
 def test_resident_blocks_are_bounded_and_further_ones_kept_off():

@@ -129,14 +129,13 @@ void write_constants(const Plan& plan, Count shared_bytes, Code& code) {
 
 void write_launch(const Plan& plan, const std::string& name, Code& code) {
   const auto alignment = [&](int id) {
-    const Operand& operand = plan.operands[id];
-    return kFloatBytes * (operand.staging ? operand.staging->copy.width : operand.fragment.width);
+    return plan.bytes(id, plan.operands[id].staging ? Gpu::kShared : Gpu::kRegisters);
   };
   code.line("extern \"C\" cudaError_t launch_{}(", name);
   code.open("    const float* a, const float* b, float* c, cudaStream_t stream)");
   code.line("using namespace einloom_{};", name);
   code.open("if (size_t(a) % {} != 0 || size_t(b) % {} != 0 || size_t(c) % {} != 0)",
-            alignment(kLeft), alignment(kRight), plan.store_width * kFloatBytes);
+            alignment(kLeft), alignment(kRight), plan.bytes(kOutput, Gpu::kRegisters));
   code.line("return cudaErrorMisalignedAddress;");
   code.close();
   code.line("const cudaError_t status =");
@@ -151,12 +150,13 @@ void write_launch(const Plan& plan, const std::string& name, Code& code) {
 
 }  // namespace
 
-bool can_write_cuda(const Design& design, Count resident) {
+std::optional<Plan> fitting_plan(const Design& design, Count resident) {
   try {
     Plan plan = plan_kernel(design);
-    return fitting_blocks(design, resident, plan) == resident;
+    if (fitting_blocks(design, resident, plan) < resident) return std::nullopt;
+    return plan;
   } catch (const Error&) {
-    return false;
+    return std::nullopt;
   }
 }
 

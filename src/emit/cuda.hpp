@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "ir/design.hpp"
+#include "emit/plan.hpp"
 
 namespace einloom::emit {
 
@@ -22,7 +22,7 @@ struct CudaFile {
 /// must be a GPU. Throws Error, with the reason, for a design outside the supported subset.
 CudaFile write_cuda(const Design& design, const Request& request);
 
-/// Whether `write_cuda` can write it so that this many blocks fit on an SM.
-bool can_write_cuda(const Design& design, Count resident);
+/// The plan that `write_cuda` follows, if there is one with which this many blocks fit on an SM.
+std::optional<Plan> fitting_plan(const Design& design, Count resident);
 
 }  // namespace einloom::emit

@@ -113,6 +113,13 @@ struct Plan {
   Count workers() const { return axis(kLeft).warps * axis(kRight).warps * kWarp; }
   Count threads() const { return workers() + producers * kWarp; }
   Count sums() const { return axis(kLeft).owned * axis(kRight).owned; }
+  /// What one instruction moves for a tensor's keep in the shared memory or the registers.
+  Count bytes(int tensor, int level) const {
+    if (tensor == kOutput) return store_width * kFloatBytes;
+    const Operand& operand = operands[tensor];
+    return (level == Gpu::kShared ? operand.staging->copy.width : operand.fragment.width) *
+           kFloatBytes;
+  }
 };
 
 /// Throws Error, with the reason, for a design outside the subset that can be generated.

@@ -18,22 +18,35 @@ constexpr int kVector = 16;
 constexpr Count kVectorElements = 4;
 constexpr int kProducers = 4;
 
-KeepNode keep_with(Technique technique, bool barrier = false) {
-  return {.tensors = {}, .memory = {}, .barrier = barrier, .technique = technique};
+constexpr Technique kPlain{.vector = kVector};
+constexpr Technique kHoisted{.hoist = true, .vector = kVector};
+constexpr Technique kAsync{.async = true, .vector = kVector};
+constexpr Technique kSpecialised{.vector = kVector, .producers = kProducers};
+
+/// One of those techniques, at 4 bytes or more. Drafts point to the keep, so it lasts.
+const KeepNode* keep_with(Technique technique, Count bytes = kVector) {
+  static const std::vector<KeepNode> kKeeps = [] {
+    std::vector<KeepNode> keeps;
+    for (Technique each : {kPlain, kHoisted, kAsync, kSpecialised}) {
+      for (const int vector : {kVector, kVector / 2, 0}) {
+        each.vector = vector;
+        keeps.push_back(
+            {.tensors = {}, .memory = {}, .barrier = each.producers > 0, .technique = each});
+      }
+    }
+    return keeps;
+  }();
+  technique.vector = bytes > emit::kFloatBytes ? static_cast<int>(bytes) : 0;
+  return &*std::ranges::find(kKeeps, technique, &KeepNode::technique);
 }
 
-/// Drafts point to these.
-struct Keeps {
-  KeepNode plain = keep_with({.vector = kVector});
-  KeepNode hoisted = keep_with({.hoist = true, .vector = kVector});
-  KeepNode async = keep_with({.async = true, .vector = kVector});
-  KeepNode transposing = keep_with({.async = true});
-  KeepNode specialised = keep_with({.vector = kVector, .producers = kProducers}, true);
-};
-
-const Keeps& keeps() {
-  static const Keeps kKeeps;
-  return kKeeps;
+/// With no wider accesses than its kernel can have.
+Draft narrowed(Draft draft, const emit::Plan& plan) {
+  for (Step& step : draft) {
+    if (step.is_keep())
+      step.given = keep_with(step.given->technique, plan.bytes(step.id, step.level));
+  }
+  return draft;
 }
 
 bool is_ragged(const Problem& problem, const Draft& draft) {
@@ -190,23 +203,23 @@ class Kernels {
     static const std::vector<int> kUsual{1, 2, 3, 4};
     const std::vector<int>& listed = problem_.level(Gpu::kShared).memory()->stages;
     for (const int stages : listed.empty() ? kUsual : listed) {
-      if (stages > 1) try_kernel(depth, keeps().async, stages);
-      if (stages <= 2) try_kernel(depth, keeps().hoisted, stages);
-      if (stages == 2) try_kernel(depth, keeps().specialised, stages);
-      if (stages == 1) try_kernel(depth, keeps().plain, stages);
+      if (stages > 1) try_kernel(depth, kAsync, stages);
+      if (stages <= 2) try_kernel(depth, kHoisted, stages);
+      if (stages == 2) try_kernel(depth, kSpecialised, stages);
+      if (stages == 1) try_kernel(depth, kPlain, stages);
     }
   }
 
-  void add_operands(int level, IdSet tensors, const KeepNode& node, int stages) {
+  void add_operands(int level, IdSet tensors, Technique technique, int stages) {
     for (const int tensor :
          Ids(problem_.rules[level].may_keep & tensors & ~only(problem_.output()))) {
-      const bool narrow = node.technique.async && has(transposed_, tensor);
-      draft_.push_back(
-          {Step::Kind::kKeep, tensor, level, 1, narrow ? &keeps().transposing : &node, stages});
+      const bool narrow = technique.async && has(transposed_, tensor);
+      draft_.push_back({Step::Kind::kKeep, tensor, level, 1,
+                        keep_with(technique, narrow ? emit::kFloatBytes : kVector), stages});
     }
   }
 
-  void try_kernel(Count depth, const KeepNode& copies, int stages) {
+  void try_kernel(Count depth, Technique copies, int stages) {
     if (stopped_) return;
     draft_.clear();
     add_parallels(Gpu::kBlocks, problem_.sizes, block_);
@@ -219,14 +232,14 @@ class Kernels {
     add_operands(Gpu::kShared, ~IdSet{0}, copies, stages);
     add_parallels(Gpu::kWarps, block_, warp_);
     add_parallels(Gpu::kThreads, warp_, thread_);
-    draft_.push_back({Step::Kind::kKeep, problem_.output(), Gpu::kRegisters, 1, &keeps().plain});
+    draft_.push_back({Step::Kind::kKeep, problem_.output(), Gpu::kRegisters, 1, keep_with(kPlain)});
     for (const int id : Ids(summed)) {
       if (id != deepest_) draft_.push_back({Step::Kind::kFor, id, kNone, 1});
     }
     if (deep_ != 0) draft_.push_back({Step::Kind::kFor, deepest_, kNone, kVectorElements});
-    add_operands(Gpu::kRegisters, deep_, keeps().hoisted, 0);
+    add_operands(Gpu::kRegisters, deep_, kHoisted, 0);
     if (deepest_ != kNone) draft_.push_back({Step::Kind::kFor, deepest_, kNone, 1});
-    add_operands(Gpu::kRegisters, ~deep_, keeps().hoisted, 0);
+    add_operands(Gpu::kRegisters, ~deep_, kHoisted, 0);
     stopped_ = !(problem_.options.exact_tiles && is_ragged(problem_, draft_)) && !visit_(draft_);
   }
 
@@ -252,13 +265,19 @@ std::vector<Found> score_kernels(const Problem& problem, const std::function<boo
   Judge judge(problem);
   std::vector<Found> emittable;
   std::vector<Found> others;
+  const auto add = [&](const Draft& wide) {
+    std::optional<Point> point = judge(wide);
+    if (!point) return;
+    const auto plan = emit::fitting_plan(judge.design(), judge.cost().gpu->resident);
+    const Draft draft = plan ? narrowed(wide, *plan) : wide;
+    if (draft != wide) point = judge(draft);
+    if (!point) return;
+    const bool emits =
+        plan && (!is_ragged(problem, draft) || has_spare_registers(problem, *judge.cost().gpu));
+    (emits ? emittable : others).push_back({*point, draft});
+  };
   const std::function<bool(const Draft&)> visit = [&](const Draft& draft) {
-    if (const std::optional<Point> point = judge(draft)) {
-      const Occupancy& use = *judge.cost().gpu;
-      const bool emits = emit::can_write_cuda(judge.design(), use.resident) &&
-                         (!is_ragged(problem, draft) || has_spare_registers(problem, use));
-      (emits ? emittable : others).push_back({*point, draft});
-    }
+    add(draft);
     return !is_stopped() || (emittable.empty() && others.empty());
   };
   Kernels(problem, visit).run();
