@@ -48,11 +48,35 @@ def test_python_prints_what_the_page_shows(page, capsys, monkeypatch):
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_listings_are_from_the_examples_and_links_lead_somewhere(page):
+def test_listings_are_from_the_examples(page):
     examples = [path.read_text() for path in (ROOT / "examples").rglob("*") if path.is_file()]
     for language in ("yaml", "maestro", "cpp"):
         for listing in blocks(page, language):
             assert any(listing in example for example in examples), listing
-    prose = re.sub(r"```.*?```|`[^`]*`", "", page.read_text(), flags=re.DOTALL)
-    for target in re.findall(r"\]\(([^)#:]+)(?:#[^)]*)?\)", prose):
-        assert (page.parent / target).exists(), target
+
+
+def prose(page):
+    return re.sub(r"```.*?```", "", page.read_text(), flags=re.DOTALL)
+
+
+def anchors(page):
+    """As GitHub makes them of the headings."""
+    headings = re.findall(r"^#+ (.*)", prose(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_and_paths_lead_somewhere(page):
+    without_code = re.sub(r"`[^`]*`", "", prose(page))
+    for name, anchor in re.findall(r"\]\(([^)#:]*)(?:#([^)]*))?\)", without_code):
+        target = page.parent / name if name else page
+        assert target.exists(), name
+        assert not anchor or anchor in anchors(target), f"{name}#{anchor}"
+    folders = "benchmarks|builtins|examples|python|scripts|tests"
+    for path in re.findall(rf"(?<![\w/])(?:{folders})/[\w/.-]*\.\w+", page.read_text()):
+        assert "NAME" in path or (ROOT / path).exists(), path
+
+
+def test_the_readme_lists_every_page():
+    for page in PAGES[1:]:
+        assert f"(docs/{page.name})" in PAGES[0].read_text()

@@ -15,6 +15,7 @@ struct EmitArguments {
 };
 
 ExitStatus run(const EmitArguments& arguments) {
+  if (arguments.output) arguments.shared.check_output("-o", *arguments.output, ".cu");
   const emit::CudaFile file = emit_cuda(arguments.shared.load(), arguments.options);
   arguments.output ? write_file(*arguments.output, file.source) : print(file.source);
   return tell_outcome(file.notes, {});

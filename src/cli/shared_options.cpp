@@ -1,8 +1,13 @@
 #include "cli/shared_options.hpp"
 
+#include <algorithm>
+#include <array>
+#include <filesystem>
+
 #include "api/builtins.hpp"
 #include "api/layers.hpp"
 #include "formats/numbers.hpp"
+#include "formats/output_file.hpp"
 #include "formats/results/writers.hpp"
 
 namespace einloom::cli {
@@ -69,6 +74,24 @@ Network SharedOptions::load() const {
   Network network = einloom::load(files_, load_options());
   if (layer_) return only_layer(std::move(network), *layer_);
   return network;
+}
+
+void SharedOptions::check_output(std::string_view option, const std::string& path,
+                                 std::string_view ending) const {
+  constexpr std::array kDesigns{".yaml", ".yml", ".json", ".m", ".onnx", ".onnxtxt", ".py"};
+  const auto is_design = [&](const char* other) {
+    return other != ending && path.ends_with(other);
+  };
+  const auto is_input = [&](const std::string& name) {
+    std::error_code absent;
+    return std::filesystem::equivalent(path, name, absent);
+  };
+  if (std::ranges::any_of(kDesigns, is_design) || std::ranges::any_of(input_names(), is_input)) {
+    throw Error({},
+                "{} takes the name of the file to write, such as out{}; '{}' is that of a design",
+                option, ending, path);
+  }
+  check_writable(path);
 }
 
 std::string SharedOptions::text(const Result& result) const {

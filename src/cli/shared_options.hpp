@@ -32,6 +32,12 @@ class SharedOptions {
   LoadOptions load_options() const;
   Network load() const;
 
+  /// For a file that is no design, and is usually named with `ending`. Throws Error if it cannot be
+  /// written, or would replace a design, as in `--report design.yaml` with the page's name
+  /// forgotten.
+  void check_output(std::string_view option, const std::string& path,
+                    std::string_view ending) const;
+
   /// The result in the chosen form.
   std::string text(const Result& result) const;
   bool json() const { return json_; }

@@ -3,7 +3,6 @@
 #include "cli/command.hpp"
 #include "cli/view_options.hpp"
 #include "formats/numbers.hpp"
-#include "formats/output_file.hpp"
 #include "formats/results/timeline_text.hpp"
 
 namespace einloom::cli {
@@ -29,7 +28,7 @@ class Simulate {
     if (steps_ && !trace_ && !chart_) throw Error({}, "--steps needs --trace or --timeline");
     std::optional<Count> steps;
     if (steps_) steps = parse_count({*steps_}, "--steps", 1, kMaxTimelineSteps);
-    if (trace_) check_writable(*trace_);
+    if (trace_) shared_.check_output("--trace", *trace_, ".json");
     const Network network = views_.load(shared_);
     if (steps) check_timeline_steps(network, *steps);
     Result result = simulate(network, parse_count({limit_}, "--max-operations"));

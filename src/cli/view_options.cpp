@@ -8,7 +8,6 @@
 #include "api/explain.hpp"
 #include "api/layers.hpp"
 #include "formats/numbers.hpp"
-#include "formats/output_file.hpp"
 
 namespace einloom::cli {
 namespace {
@@ -20,16 +19,6 @@ std::map<std::string, Count> parse_point(const std::string& text) {
     parts.push_back(text.substr(begin, end - begin));
   }
   return parse_assignments(parts, "--window-at", "k=8,p=14");
-}
-
-/// `--report design.yaml`, with the page's name forgotten, must not overwrite the design.
-void check_page_name(const std::string& path) {
-  for (const char* ending : {".yaml", ".yml", ".json", ".m", ".onnx", ".onnxtxt", ".py"}) {
-    if (!path.ends_with(ending)) continue;
-    throw Error({}, "--report takes the name of the page to write, such as report.html, not '{}'",
-                path);
-  }
-  check_writable(path);
 }
 
 /// Without folders, since a page is passed on.
@@ -66,7 +55,7 @@ Network ViewOptions::load(const SharedOptions& shared) {
   if (window_steps_) {
     window_.steps = parse_count({*window_steps_}, "--window-steps", 1, kMaxWindowSteps);
   }
-  if (page_) check_page_name(*page_);
+  if (page_) shared.check_output("--report", *page_, ".html");
   Network network = shared.load();
   check_focus(network, focus_);
   if (const auto note = check_window(network, window_)) network.notes.push_back(*note);

@@ -24,7 +24,7 @@ ARRIVALS = [
     Arrival("multicast, or summed", "multicast", "summed", "#e291bf"),
     Arrival("forwarded", "forwarded", "forwarded", "#6fcfa9"),
 ]
-_MOST_LANES = 12
+_MOST_STRIPS = 12
 _LARGEST_CELL = 64
 _TALLEST = 230
 _NARROWEST_PANEL = 16
@@ -131,7 +131,7 @@ def _cell_borders(cell: float) -> Data:
 
 
 class Space:
-    """A tensor's elements on a plane. If they form a line, each instance has a lane along it."""
+    """A tensor's elements on a plane. If they form a line, each instance has a strip along it."""
 
     def __init__(self, tensor: Data, instances: int, room: float) -> None:
         self._tensor = tensor
@@ -139,8 +139,8 @@ class Space:
             Side([tensor["ranks"][rank] for rank in tensor[side]]) for side in ("across", "down")
         )
         self._numbered = instances > 1
-        self._lanes = not tensor["down"] and 1 < instances <= _MOST_LANES
-        self._rows = instances if self._lanes else self._down.length
+        self._strips = not tensor["down"] and 1 < instances <= _MOST_STRIPS
+        self._rows = instances if self._strips else self._down.length
         self.width = min(room, _LARGEST_CELL * self._across.length)
         cell = min(32, max(16, self.width / self._across.length))
         self.height = min(_TALLEST, max(cell * self._rows, 32))
@@ -150,9 +150,9 @@ class Space:
         self._holders = [self._describe(holders) for holders in tensor["holders"]]
 
     def axes(self) -> tuple[Data, Data]:
-        lanes = _axis("instance", self._rows, {x + 0.5: str(x) for x in range(self._rows)}, True)
-        lanes["minor"] = _cell_borders(self._cell[1])
-        down = lanes if self._lanes else self._down.axis(self.height, True)
+        strips = _axis("instance", self._rows, {x + 0.5: str(x) for x in range(self._rows)}, True)
+        strips["minor"] = _cell_borders(self._cell[1])
+        down = strips if self._strips else self._down.axis(self.height, True)
         return self._across.axis(self.width, False), down
 
     def lines(self) -> Data:
@@ -177,7 +177,7 @@ class Space:
 
     def meta(self) -> Data:
         holders = [[instance for instance, _ in each] for each in self._tensor["holders"]]
-        return {} if self._lanes else {"holders": holders}
+        return {} if self._strips else {"holders": holders}
 
     def _describe(self, holders: list[list[int]]) -> tuple[int, list[str], str]:
         """The arrival that a box shows, its texts from the longest down, and its hover text."""
@@ -206,9 +206,9 @@ class Space:
             arrival, texts, hover = self._holders[holders]
             if not self._tensor["joined"]:
                 hover = self._element(x, y) + hover
-            if self._lanes:
-                lanes = self._tensor["holders"][holders]
-                boxes += [Box(x, lane, width, 1, how, "", hover, lane) for lane, how in lanes]
+            if self._strips:
+                strips = self._tensor["holders"][holders]
+                boxes += [Box(x, strip, width, 1, how, "", hover, strip) for strip, how in strips]
                 continue
             tall = height * self._cell[1] >= self._font
             room = tall * (width * self._cell[0] - 2) / (_LETTER * self._font)
