@@ -28,7 +28,6 @@ class Random {
   std::mt19937_64 engine_;
 };
 
-/// A valid design in the native format, small enough to simulate.
 struct Features {
   bool staged = false;  ///< With stages, barriers and latencies.
   Count scale = 1;      ///< How many times longer its dimensions may be.
@@ -37,6 +36,7 @@ struct Features {
 /// A tree of sequences that may well be an illegal fusion.
 std::string random_cascade(Random& random, bool staged);
 
+/// A valid design in the native format, small enough to simulate.
 std::string random_native_design(Random& random, Features features = {});
 
 struct DirectiveFiles {

@@ -44,3 +44,11 @@ def endless():
 def cost(layer):
     """A layer of the JSON, as `eval` would give it."""
     return {key: x for key, x in layer.items() if key not in ("mapping", "search", "front")}
+
+
+def mapped(program, design, *options, status=0):
+    return program.result(program.write("design.json", design), *options, verb="map", status=status)
+
+
+def edp(figures):
+    return figures["energy"] * figures["cycles"]

@@ -2,6 +2,8 @@
 
 import pytest
 
+from nodes import loop
+
 CHAIN = ["T[m,n] += A[m,k] * B[k,n]", "Z[m,j] += T[m,n] * C[n,j]"]
 SIZES = {"m": 8, "k": 3, "n": 4, "j": 5}
 SOFTMAX = ["M[m] max= S[m,n]", "E[m,n] = exp(S[m,n] - M[m])", "D[m] += E[m,n]"]
@@ -10,10 +12,6 @@ LEVELS = [{"memory": "DRAM", "energy": 10}, {"memory": "GLB", "energy": 1}, {"co
 
 def keep(tensors, memory="GLB", **options):
     return {"keep": list(tensors), "in": memory, **options}
-
-
-def loop(dimension, tile):
-    return {"for": dimension, "tile": tile}
 
 
 def sequence(*branches):

@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from nodes import keep, loop, spread
+
 
 def design(einsum, sizes, levels, nest, **workload):
     return {
@@ -11,18 +13,6 @@ def design(einsum, sizes, levels, nest, **workload):
         "architecture": {"levels": [*levels, {"compute": "MAC", "energy": 1}]},
         "mapping": {"nest": nest},
     }
-
-
-def keep(memory, tensors="IWO", **options):
-    return {"keep": list(tensors), "in": memory, **options}
-
-
-def loop(dimension, tile=1):
-    return {"for": dimension, "tile": tile}
-
-
-def spread(dimension, tile=1, across="PEs"):
-    return {"parallel": dimension, "tile": tile, "across": across}
 
 
 def sliding(fanout=(), register=(), nest=None, sizes=None, **workload):

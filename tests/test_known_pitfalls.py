@@ -17,6 +17,7 @@ from hypothesis import strategies as st
 import einloom
 from conftest import PROGRAM
 from nests import designs
+from nodes import keep, loop, spread
 from searches import endless, small
 
 ALL = ["A", "B", "Z"]
@@ -34,18 +35,6 @@ def product(sizes, levels, nest=None):
         "architecture": {"levels": copy.deepcopy(levels)},
     }
     return design if nest is None else {**design, "mapping": {"nest": nest}}
-
-
-def keep(memory, tensors=ALL, **options):
-    return {"keep": tensors, "in": memory, **options}
-
-
-def loop(dimension, tile=1):
-    return {"for": dimension, "tile": tile}
-
-
-def spread(dimension, fanout="PEs"):
-    return {"parallel": dimension, "tile": 1, "across": fanout}
 
 
 def layer_of(design):
@@ -119,7 +108,7 @@ def test_tensors_may_live_on_chip_and_counts_never_wrap():
 
 @pytest.mark.parametrize(("order", "reads"), [("kp", 2 * 12), ("pk", 12)])
 def test_a_sliding_window_reads_its_halo_once_a_pass(order, reads):
-    nest = [keep("DRAM", ["I", "W", "O"]), *map(loop, order), keep("GLB", ["I"])]
+    nest = [keep("DRAM"), *map(loop, order), keep("GLB", ["I"])]
     design = product((1, 1, 1), [DRAM, {"memory": "GLB"}, MAC], nest)
     design["workload"] = {"einsum": "O[k,p] += I[p+r] * W[k,r]", "sizes": {"k": 2, "p": 10, "r": 3}}
     assert layer_of(design).levels["DRAM"]["I"].reads == reads
@@ -159,7 +148,7 @@ def test_the_help_says_what_each_column_means(program, verb):
 
 def test_a_cycle_is_one_step_and_latency_adds_just_the_drain():
     grid = [DRAM, {"fanout": "rows", "size": 4}, {"fanout": "columns", "size": 4}]
-    nest = [keep("DRAM"), spread("m", "rows"), spread("n", "columns")]
+    nest = [keep("DRAM"), spread("m", across="rows"), spread("n", across="columns")]
     assert layer_of(product((4, 4, 4), [*grid, MAC], nest)).cycles == 4
     # A systolic array's last cell starts 3 + 3 cycles after its first.
     skewed = product((4, 4, 4), [*grid, {**MAC, "latency": 6}], nest)
@@ -187,7 +176,7 @@ def test_limits_bind_and_the_broken_one_is_named():
             {"fanout": "columns", "size": columns},
             MAC,
         ]
-        nest = [keep("GLB"), spread("m", "rows"), spread("n", "columns")]
+        nest = [keep("GLB"), spread("m", across="rows"), spread("n", across="columns")]
         return einloom.evaluate(product((5, 7, 1), levels, nest))
 
     assert costed().cycles == 1

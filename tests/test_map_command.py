@@ -14,23 +14,15 @@ import pytest
 import einloom
 from conftest import PROGRAM, ROOT
 from nests import run_source
-from searches import TENSORS, cost, endless, small, two_layers
+from searches import TENSORS, cost, edp, endless, mapped, small, two_layers
 from timeloop_designs import DESIGN
 
 CASES = ROOT / "tests/cases/mapper"
 REFERENCE = list(csv.DictReader((CASES / "reference.csv").read_text().splitlines()))
 
 
-def mapped(program, design, *options, status=0):
-    return program.result(program.write("design.json", design), *options, verb="map", status=status)
-
-
 def evaluated(program, design, mapping):
     return program.layer(program.write("given.json", {**design, "mapping": mapping}))
-
-
-def edp(figures):
-    return figures["energy"] * figures["cycles"]
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ import copy
 import pytest
 
 import einloom
+from searches import edp, mapped
 
 CHAIN = {
     "workload": {
@@ -26,14 +27,6 @@ def chain_with(level, **keys):
     design = copy.deepcopy(CHAIN)
     design["architecture"]["levels"][level].update(keys)
     return design
-
-
-def edp(total):
-    return total["energy"] * total["cycles"]
-
-
-def mapped(program, design, *options, **expected):
-    return program.result(program.write("design.json", design), *options, verb="map", **expected)
 
 
 def test_each_tensor_moves_once_and_the_intermediate_never(program):

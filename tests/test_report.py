@@ -3,16 +3,16 @@
 import collections
 import itertools
 import json
-from pathlib import Path
 
 import pytest
 
 import einloom
+from conftest import ROOT
 from einloom import _core
 from einloom.report.panels import ARRIVALS
 from einloom.report.picture import picture_figure
 
-FORWARDING = (Path(__file__).parent.parent / "examples/forwarding.yaml").read_text()
+FORWARDING = (ROOT / "examples/forwarding.yaml").read_text()
 KEPT = ARRIVALS[0].colour
 
 

@@ -5,6 +5,7 @@ import random
 import pytest
 
 import einloom
+from nodes import keep
 
 WORKLOADS = [
     ("O[n,k,p,q] += I[n,c,2*p+r,q+s] * W[k,c,r,s]", "nkcpqrs"),
@@ -20,10 +21,6 @@ LEVELS = [
     {"memory": "Registers"},
     {"compute": "MAC"},
 ]
-
-
-def keep(memory, tensors="IWO", **keys):
-    return {"keep": list(tensors), "in": memory, **keys}
 
 
 def loop(dimension, tile, parallel=False):

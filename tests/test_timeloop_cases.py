@@ -1,13 +1,12 @@
 """Whole inputs: those with recorded results, the manual's, and the exercises of the tutorial."""
 
 import re
-from pathlib import Path
 
 import pytest
 
+from conftest import ROOT
 from timeloop_designs import counts, figures, recorded
 
-ROOT = Path(__file__).resolve().parent.parent
 CASES = sorted((ROOT / "tests/cases/timeloop").glob("*.yaml"))
 each_case = pytest.mark.parametrize("case", CASES, ids=lambda case: case.stem)
 each_problem = pytest.mark.parametrize(
