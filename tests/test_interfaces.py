@@ -86,6 +86,15 @@ def test_python_refuses_what_the_program_does(verb, options, message):
         verb(CONVOLUTION, **options)
 
 
+def test_a_misplaced_argument_is_named():
+    with pytest.raises(TypeError, match="^unexpected keyword argument 'timelimit'"):
+        einloom.map(CONVOLUTION, timelimit=1)
+    with pytest.raises(TypeError, match="as an input"):
+        einloom.map(CONVOLUTION, arch=small()["architecture"])
+    with pytest.raises(TypeError, match="beside takes a Result"):
+        einloom.evaluate(CONVOLUTION).report(beside=CONVOLUTION)
+
+
 @pytest.mark.parametrize(("name", "to"), [("a.py", "python"), ("a.txt", "native")])
 def test_the_ending_of_the_output_names_its_format(program, name, to):
     wanted = program.run("convert", CONVOLUTION, "--to", to).stdout

@@ -37,8 +37,13 @@ def core_arguments(
     dataflow: Path | Sequence[Directive] | None = None,
     pes: int | None = None,
     hardware: dict[str, float] | None = None,
+    **unknown: object,
 ) -> tuple[Any, str | None, int | None, str | None, dict[str, int]]:
     """What `load` takes, as the core takes it."""
+    if unknown:
+        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+    if isinstance(arch, dict):
+        raise TypeError("arch takes a file or a built-in; give {'architecture': ...} as an input")
     inputs: list[str | tuple[str, str] | dict[str, Any]] = []
     parameters = settings or {}
     for source in sources:

@@ -1,8 +1,10 @@
 """The built-in workloads, architectures and dataflows."""
 
+import os
 from dataclasses import dataclass
 
 from einloom import _core, onnx_reader
+from einloom.arguments import Path
 from einloom.errors import InputError
 
 
@@ -20,8 +22,9 @@ def builtins() -> list[Builtin]:
     return [Builtin(*fields) for fields in _core.builtins()]
 
 
-def show(name: str, *, settings: dict[str, int] | None = None) -> str:
+def show(name: Path, *, settings: dict[str, int] | None = None) -> str:
     """A built-in's file or an ONNX model's layers, to read or to edit."""
+    name = os.fspath(name)
     if onnx_reader.is_model(name):
         return onnx_reader.native_text(name, settings or {})
     if settings:

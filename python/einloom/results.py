@@ -148,6 +148,8 @@ class Result:
         """The page of `--report`, to show in a notebook, to save, or to take figures from."""
         from einloom.report.document import Report
 
+        if not isinstance(beside, Result | None):
+            raise TypeError(f"beside takes a Result, which evaluate() gives, not {beside!r}")
         point = {name: whole(x, name, least=0) for name, x in (window_at or {}).items()}
         own = _core.report_json(*self._core_origin(), point, whole(window_steps, "window_steps"))
         other = "null" if beside is None else _core.comparison_json(*beside._core_origin())

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from einloom import _core
+from einloom.arguments import Path
 from einloom.designs import Design, read_text
 from einloom.results import LayerResult, Result, TradeOff
 
@@ -49,7 +50,7 @@ class MapResult(Result):
         """The only layer's mapping in the native format, or None if it has an error."""
         return self._only_layer("mapping").mapping
 
-    def save(self, path: str | os.PathLike[str]) -> None:
+    def save(self, path: Path) -> None:
         """Writes the format that the ending names: .yaml, .py, .m or .timeloop.yaml.
 
         If that cannot express a mapping, an InputError says why, and an existing file stays whole.

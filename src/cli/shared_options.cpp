@@ -40,7 +40,7 @@ std::vector<Option> SharedOptions::options() {
       {"--arch", &architecture_, "NAME|FILE",
        "The architecture: a file, or one of " + builtin_names("architecture")},
       {"--set", &settings_, "NAME=VALUE", "A parameter of the workload, such as batch=4"},
-      {"--pes", &pes_, "N", "The PEs of the machine for MAESTRO's files and --dataflow (256)"},
+      {"--pes", &pes_, "N", "The PEs of MAESTRO's machine (the hardware file's, or else 256)"},
       {"--layer", &layer_, "NAME",
        "Only this layer, or this Einsum of a cascade without a mapping"},
   };
