@@ -108,7 +108,8 @@ def test_the_ending_of_the_output_names_its_format(program, name, to):
 def test_no_other_output_replaces_a_design(program, command, target):
     for name in ("d.json", "other.yaml"):
         program.write(name, CONVOLUTION.read_text())
-    assert "is that of a design" in program.run(*command.split(), target, "d.json", status=2).stderr
+    message = program.run(*command.split(), target, "d.json", status=2).stderr
+    assert ("replace the input" if "d.json" in target else "is that of a design") in message
     assert (program.folder / target).read_text() == CONVOLUTION.read_text()
 
 

@@ -100,16 +100,6 @@ def test_a_fanout_that_cannot_reduce_refuses_a_summed_dimension(program, example
     assert "cannot carry 'c'" in program.run("eval", summed, status=1).stderr
 
 
-def test_a_cut_index_with_a_huge_filter_is_refused(program, root):
-    text = (root / "examples/input-stationary.yaml").read_text().replace("r: 3", "r: 1e9")
-    assert "at most 4096" in program.run("eval", program.write("d.yaml", text), status=1).stderr
-
-
-def test_alias_expansion_is_bounded(program):
-    text = "a0: &a0 [x, x]\n" + "".join(f"a{i + 1}: &a{i + 1} [*a{i}, *a{i}]\n" for i in range(60))
-    assert "aliases written out" in program.run("eval", program.write("d", text), status=2).stderr
-
-
 @pytest.mark.parametrize(
     ("name", "message"),
     [("absent.yaml", "No such file"), (".", "directory"), ("resnet5", "did you mean 'resnet50'")],

@@ -171,7 +171,7 @@ def test_a_layers_error_is_on_the_page(program, mistake):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        (["--report", "a.yaml"], "such as out.html"),
+        (["--report", "a.yaml"], "would replace the input"),
         (["--report", "nowhere/a.html"], "nowhere/a.html"),
         (["--window-steps", "3"], "need --report"),
         (["--report", "a.html", "--window-steps", "257"], "256"),

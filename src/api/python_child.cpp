@@ -9,8 +9,8 @@
 #include <cstdio>
 #include <cstring>
 #include <filesystem>
-#include <memory>
 
+#include "formats/file.hpp"
 #include "ir/error.hpp"
 
 extern char** environ;  // NOLINT: POSIX has no header declare it.
@@ -45,15 +45,10 @@ struct Outcome {
   std::string output;
 };
 
-struct CloseFile {
-  void operator()(std::FILE* file) const { std::fclose(file); }
-};
-using File = std::unique_ptr<std::FILE, CloseFile>;
-
 /// A nameless file. Unlike a pipe, it needs no reader while we write.
 File file_holding(std::string_view text) {
-  File file(std::tmpfile());
-  if (!file || std::fwrite(text.data(), 1, text.size(), file.get()) != text.size() ||
+  File file = temporary_file();
+  if (std::fwrite(text.data(), 1, text.size(), file.get()) != text.size() ||
       std::fseek(file.get(), 0, SEEK_SET) != 0) {
     throw Error({}, "cannot write a temporary file for Python: {}", std::strerror(errno));
   }

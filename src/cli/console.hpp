@@ -16,6 +16,9 @@ enum ExitStatus {
   kInterrupted = 130
 };
 
+/// Makes a closed pipe end the program quietly, and any other failure to write an error.
+void prepare_console();
+
 /// Writes to standard output. Throws Error if that fails.
 void print(std::string_view text);
 

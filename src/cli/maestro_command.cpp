@@ -1,11 +1,9 @@
 #include "cli/maestro_command.hpp"
 
-#include <fcntl.h>
 #include <sys/file.h>
 #include <unistd.h>
 
 #include <cerrno>
-#include <csignal>
 #include <cstring>
 #include <filesystem>
 
@@ -13,6 +11,8 @@
 #include "api/maestro_run.hpp"
 #include "api/notes.hpp"
 #include "cli/maestro_flags.hpp"
+#include "formats/file.hpp"
+#include "formats/output_file.hpp"
 
 namespace einloom::cli {
 namespace {
@@ -31,23 +31,12 @@ std::string csv_path(const std::string& mapping_file, std::vector<std::string>& 
 
 /// Adds all of the rows or none, also when several runs share the file.
 void append_csv(const std::string& path, std::string rows) {
-  std::signal(SIGXFSZ, SIG_IGN);
-  const int file = open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
-  if (file < 0) throw Error({}, "cannot write {}: {}", path, std::strerror(errno));
-  flock(file, LOCK_EX);
-  const off_t size = lseek(file, 0, SEEK_END);
-  if (size == 0) rows.insert(0, maestro::csv_header());
-  std::string_view rest = rows;
-  for (ssize_t written = 0; !rest.empty() && written >= 0;) {
-    written = write(file, rest.data(), rest.size());
-    if (written > 0) rest.remove_prefix(written);
-  }
-  const int cause = errno;
-  const bool restored = rest.empty() || ftruncate(file, size) == 0;
-  close(file);
-  if (rest.empty()) return;
-  throw Error({}, "cannot write {}: {}{}", path, std::strerror(cause),
-              restored ? "" : "; its last row may be incomplete");
+  const File file(std::fopen(path.c_str(), "abe"));
+  if (!file) throw Error({}, "cannot write {}: {}", path, std::strerror(errno));
+  const int descriptor = fileno(file.get());
+  flock(descriptor, LOCK_EX);
+  if (lseek(descriptor, 0, SEEK_END) == 0) rows.insert(0, maestro::csv_header());
+  append_to_file(descriptor, path, rows);
 }
 
 }  // namespace

@@ -1,8 +1,10 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <sstream>
 
 #include "cli/command.hpp"
 #include "cli/console.hpp"
+#include "cli/file_guard.hpp"
 #include "cli/maestro_command.hpp"
 
 namespace einloom::cli {
@@ -60,10 +62,15 @@ ExitStatus run(int argc, char** argv) {
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? kSuccess : kBadInput;
+    std::ostringstream help;
+    if (app.exit(error, help) != 0) return kBadInput;
+    print(help.str());
+    return kSuccess;
   }
   for (const Command& command : commands) {
-    if (app.got_subcommand(command.name)) return command.run();
+    if (!app.got_subcommand(command.name)) continue;
+    check_outputs(command);
+    return command.run();
   }
   throw Error({}, "'maestro' must be the first argument");
 }
@@ -73,6 +80,7 @@ ExitStatus run(int argc, char** argv) {
 
 int main(int argc, char** argv) {
   using namespace einloom::cli;
+  prepare_console();
   try {
     return run(argc, argv);
   } catch (const einloom::Error& error) {

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 #include <array>
-#include <filesystem>
 
 #include "api/builtins.hpp"
 #include "api/layers.hpp"
 #include "formats/numbers.hpp"
 #include "formats/output_file.hpp"
 #include "formats/results/writers.hpp"
+#include "formats/text.hpp"
 
 namespace einloom::cli {
 
@@ -20,7 +20,7 @@ std::map<std::string, Count> parse_assignments(std::span<const std::string> assi
     if (equals == 0 || equals == std::string::npos || equals + 1 == assignment.size()) {
       throw Error({}, "{} takes NAME=VALUE, such as {}, not '{}'", option, example, assignment);
     }
-    const std::string name = assignment.substr(0, equals);
+    const std::string name(trimmed(assignment.substr(0, equals)));
     const Count value =
         parse_count({assignment.substr(equals + 1)}, formatted("{} {}", option, name), 0);
     if (!values.emplace(name, value).second) throw Error({}, "{} has '{}' twice", option, name);
@@ -82,11 +82,7 @@ void SharedOptions::check_output(std::string_view option, const std::string& pat
   const auto is_design = [&](const char* other) {
     return other != ending && path.ends_with(other);
   };
-  const auto is_input = [&](const std::string& name) {
-    std::error_code absent;
-    return std::filesystem::equivalent(path, name, absent);
-  };
-  if (std::ranges::any_of(kDesigns, is_design) || std::ranges::any_of(input_names(), is_input)) {
+  if (std::ranges::any_of(kDesigns, is_design)) {
     throw Error({},
                 "{} takes the name of the file to write, such as out{}; '{}' is that of a design",
                 option, ending, path);

@@ -10,7 +10,6 @@
 #include "cli/search_options.hpp"
 #include "cli/shared_options.hpp"
 #include "formats/numbers.hpp"
-#include "formats/output_file.hpp"
 #include "formats/results/columns.hpp"
 #include "sweep/writers.hpp"
 
@@ -85,7 +84,7 @@ void run_here(Sweep& sweep, int threads) {
 
 /// Python writes the rows to a results file, from which they are then read.
 void run_on_cluster(Sweep& sweep, const SweepArguments& arguments) {
-  const sweep::File scratch = sweep::temporary_file();
+  const File scratch = temporary_file();
   const std::string path =
       arguments.results.value_or(formatted("/dev/fd/{}", fileno(scratch.get())));
   const std::string request = to_json(sweep.request());
@@ -144,11 +143,12 @@ ExitStatus run(const SweepArguments& arguments) {
   const int threads = std::exchange(request.search.threads, 0);
   const bool stored = sweep::is_results_file(request.inputs.front());
   if (!stored && request.axes.empty() && !arguments.traffic) {
-    throw Error({}, "say what to vary, as in --vary GLB.capacity=64KiB,128KiB");
+    throw Error({},
+                "say what to vary, as in --vary GLB.capacity=64KiB,128KiB, or name a results file");
   }
   if (arguments.report) {
-    check_writable(*arguments.report);
-    if (arguments.report == arguments.results || sweep::is_results_file(*arguments.report)) {
+    arguments.shared.check_output("--report", *arguments.report, ".html");
+    if (sweep::is_results_file(*arguments.report)) {
       throw Error({}, "the report would replace the results in {}", *arguments.report);
     }
   }

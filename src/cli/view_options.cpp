@@ -8,18 +8,10 @@
 #include "api/explain.hpp"
 #include "api/layers.hpp"
 #include "formats/numbers.hpp"
+#include "formats/text.hpp"
 
 namespace einloom::cli {
 namespace {
-
-std::map<std::string, Count> parse_point(const std::string& text) {
-  std::vector<std::string> parts;
-  for (std::size_t begin = 0, end = 0; end != std::string::npos; begin = end + 1) {
-    end = text.find(',', begin);
-    parts.push_back(text.substr(begin, end - begin));
-  }
-  return parse_assignments(parts, "--window-at", "k=8,p=14");
-}
 
 /// Without folders, since a page is passed on.
 std::string title_of(const std::vector<std::string>& files) {
@@ -51,7 +43,9 @@ Network ViewOptions::load(const SharedOptions& shared) {
   if (!page_ && (!beside_files_.empty() || window_at_ || window_steps_)) {
     throw Error({}, "--beside, --window-at and --window-steps need --report FILE");
   }
-  if (window_at_) window_.at = parse_point(*window_at_);
+  if (window_at_) {
+    window_.at = parse_assignments(split(*window_at_, ','), "--window-at", "k=8,p=14");
+  }
   if (window_steps_) {
     window_.steps = parse_count({*window_steps_}, "--window-steps", 1, kMaxWindowSteps);
   }

@@ -11,7 +11,7 @@ namespace yaml {
 struct Node;
 }
 
-/// A file's bytes, and its name for messages.
+/// A file's text, and its name for messages.
 struct InputFile {
   std::string text;
   Source source;

@@ -1,12 +1,12 @@
 #include "formats/numbers.hpp"
 
 #include <algorithm>
-#include <array>
-#include <cctype>
 #include <charconv>
 #include <cmath>
 #include <optional>
 #include <string>
+
+#include "formats/text.hpp"
 
 namespace einloom {
 namespace {
@@ -17,13 +17,12 @@ constexpr Bits kLargestMantissa = Bits{kMaxCount} * 1000;
 struct Decimal {
   Bits mantissa = 0;
   int exponent = 0;
-  std::string_view rest;
+  std::string rest;
 };
 
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
-
 Decimal read_decimal(const Name& value, std::string_view what) {
-  std::string_view text = value.text;
+  const std::string plain = with_plain_signs(value.text);
+  std::string_view text = trimmed(plain);
   if (text.starts_with('-')) {
     throw Error(value.source, "{} must not be negative, but is {}", what, text);
   }
@@ -33,7 +32,7 @@ Decimal read_decimal(const Name& value, std::string_view what) {
   bool fraction = false;
   for (; !text.empty(); text.remove_prefix(1)) {
     const char c = text.front();
-    if (is_digit(c)) {
+    if (starts_with_digit(text)) {
       any_digit = true;
       if (number.mantissa > kLargestMantissa) {
         throw Error(value.source, "{} has too many digits: the limit is {}", what, kMaxCount);
@@ -56,12 +55,15 @@ Decimal read_decimal(const Name& value, std::string_view what) {
       text.remove_prefix(end - text.data());
     }
   }
-  number.rest = text.substr(std::min(text.find_first_not_of(' '), text.size()));
+  number.rest = trimmed(text);
+  if (number.rest.find_first_of("0123456789,.'") == 0) {
+    throw Error(value.source, "{} is not one number: '{}'; {}", what, value.text, kNumberAdvice);
+  }
   return number;
 }
 
 Decimal read_bare_decimal(const Name& value, std::string_view what) {
-  const Decimal number = read_decimal(value, what);
+  Decimal number = read_decimal(value, what);
   if (!number.rest.empty()) {
     throw Error(value.source, "{} must be a plain number, not '{}'", what, value.text);
   }
@@ -70,6 +72,7 @@ Decimal read_bare_decimal(const Name& value, std::string_view what) {
 
 /// The number as a fraction whose denominator is a power of ten, if both parts fit.
 std::optional<Rate> as_fraction(Decimal number) {
+  if (number.mantissa == 0) return Rate{0};
   for (; number.exponent < 0 && number.mantissa % 10 == 0; ++number.exponent) number.mantissa /= 10;
   Bits denominator = 1;
   for (int i = 0; i < std::abs(number.exponent); ++i) {
@@ -97,12 +100,6 @@ Count as_count(const Decimal& number, const Name& value, std::string_view what, 
   return fraction->bytes;
 }
 
-std::string lowercase(std::string_view text) {
-  std::string lower(text);
-  for (char& c : lower) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  return lower;
-}
-
 }  // namespace
 
 Count parse_count(const Name& value, std::string_view what, Count least, Count most) {
@@ -110,12 +107,13 @@ Count parse_count(const Name& value, std::string_view what, Count least, Count m
 }
 
 double parse_real(const Name& value, std::string_view what) {
+  constexpr double kSmallest = 1e-100;
   constexpr double kLargest = 1e100;
   const Decimal number = read_bare_decimal(value, what);
   const std::string plain = formatted("{}e{}", number.mantissa, number.exponent);
   double real = 0;
   if (std::from_chars(plain.data(), plain.data() + plain.size(), real).ec != std::errc() ||
-      real > kLargest) {
+      real > kLargest || (real > 0 && real < kSmallest)) {
     throw Error(value.source, "{} is out of range: {}", what, value.text);
   }
   return real;
@@ -123,8 +121,9 @@ double parse_real(const Name& value, std::string_view what) {
 
 double parse_share(const Name& value, std::string_view what) {
   const std::string& text = value.text;
-  if (text.ends_with('%'))
+  if (text.ends_with('%')) {
     return parse_real({text.substr(0, text.size() - 1), value.source}, what) / 100;
+  }
   const double share = parse_real(value, what);
   if (share < 1) return share;
   throw Error(value.source, "{} is a fraction below 1, or a percentage such as {}%", what, text);

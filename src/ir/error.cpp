@@ -10,6 +10,7 @@ namespace einloom {
 namespace {
 
 constexpr std::size_t kLongestQuotedName = 64;
+constexpr std::size_t kMostListedNames = 80;
 
 bool same_letter(char a, char b) {
   return std::tolower(static_cast<unsigned char>(a)) == std::tolower(static_cast<unsigned char>(b));
@@ -58,7 +59,13 @@ Error unknown_name(std::string_view kind, const Name& name,
     return {name.source, "unknown {} '{}'; did you mean '{}'?", kind, text, nearest};
   }
   if (known.empty()) return {name.source, "unknown {} '{}'; there are none", kind, text};
-  return {name.source, "unknown {} '{}'; expected one of: {}", kind, text, fmt::join(known, ", ")};
+  std::vector<std::string_view> listed;
+  for (const std::string_view candidate : known) {
+    if (std::ranges::count(listed, candidate) != 0) continue;
+    listed.push_back(listed.size() < kMostListedNames ? candidate : "...");
+    if (listed.size() > kMostListedNames) break;
+  }
+  return {name.source, "unknown {} '{}'; expected one of: {}", kind, text, fmt::join(listed, ", ")};
 }
 
 }  // namespace einloom

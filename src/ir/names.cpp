@@ -2,6 +2,8 @@
 
 #include <vector>
 
+#include "ir/unknown_among.hpp"
+
 namespace einloom {
 namespace {
 
@@ -79,9 +81,7 @@ std::optional<int> find_dimension(const Workload& workload, std::string_view nam
 
 int dimension_id(const Workload& workload, const Name& name) {
   if (const std::optional<int> id = find_dimension(workload, name.text)) return *id;
-  std::vector<std::string_view> known;
-  for (const Dimension& dimension : workload.dimensions) known.emplace_back(dimension.name);
-  throw unknown_name("dimension", name, known);
+  throw unknown_among("dimension", name, workload.dimensions, &Dimension::name);
 }
 
 int memory_id(const Architecture& architecture, const Name& name) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "ir/reduction.hpp"
 #include "record/sizes.hpp"
 
 namespace einloom::record {
@@ -110,7 +111,7 @@ class Checker {
   /// value `whole` is not taken apart.
   const std::vector<Contribution>& split(int value, int whole = -1) {
     const bool sums = einsum_.reduction == Reduction::kSum;
-    const char* extreme = einsum_.reduction == Reduction::kMax ? "max" : "min";
+    const std::string_view extreme = symbol_of(einsum_.reduction);
     parts_.clear();
     for (open_ = {{value, false}}; !open_.empty();) {
       if (std::ssize(parts_) > kMaxPoints)
@@ -138,12 +139,8 @@ class Checker {
   }
 
   std::string statement(Count address, const Contribution& part) const {
-    const char* assignment = einsum_.reduction == Reduction::kMax   ? "max="
-                             : einsum_.reduction == Reduction::kMin ? "min="
-                             : part.negated                         ? "-="
-                                                                    : "+=";
-    return formatted("{} {} {}", info(einsum_.output()).element_text(address), assignment,
-                     trace_.text(part.node));
+    return formatted("{} {}= {}", info(einsum_.output()).element_text(address),
+                     part.negated ? "-" : symbol_of(einsum_.reduction), trace_.text(part.node));
   }
 
   std::string point_text() const {

@@ -27,8 +27,9 @@ bool alike(const Layer& one, const Layer& other) {
   const auto same_dimension = [](const Dimension& first, const Dimension& second) {
     return first.size == second.size && first.name == second.name;
   };
-  if (!comparable(one) || !comparable(other) || one.architecture != other.architecture ||
-      !std::ranges::equal(one.workload.dimensions, other.workload.dimensions, same_dimension)) {
+  if (one.architecture != other.architecture ||
+      !std::ranges::equal(one.workload.dimensions, other.workload.dimensions, same_dimension) ||
+      !comparable(one) || !comparable(other)) {
     return false;
   }
   const std::vector<Tensor>& tensors = one.workload.einsums.front().tensors;

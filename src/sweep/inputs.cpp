@@ -13,6 +13,7 @@
 #include "formats/timeloop/reader.hpp"
 #include "formats/timeloop/templates.hpp"
 #include "ir/names.hpp"
+#include "ir/unknown_among.hpp"
 
 namespace einloom::sweep {
 namespace {
@@ -48,16 +49,20 @@ const std::vector<InputFile>& stored(const Request& request, const std::string& 
   return found->second;
 }
 
+void check_known(const std::string& dimension, std::span<const std::string_view> known) {
+  if (std::ranges::count(known, dimension) != 0) return;
+  throw unknown_name("dimension", {dimension}, known);
+}
+
 void set_size(Network& network, const std::string& dimension, Count size) {
   std::vector<std::string_view> known;
   for (Layer& layer : network.layers) {
     for (Dimension& each : layer.workload.dimensions) {
       if (each.name == dimension) each.size = size;
-      if (std::ranges::count(known, each.name) == 0) known.emplace_back(each.name);
+      known.emplace_back(each.name);
     }
   }
-  if (std::ranges::count(known, dimension) == 0)
-    throw unknown_name("dimension", {dimension}, known);
+  check_known(dimension, known);
 }
 
 void set_size(std::vector<maestro::LayerText>& layers, const std::string& dimension, Count size) {
@@ -67,11 +72,10 @@ void set_size(std::vector<maestro::LayerText>& layers, const std::string& dimens
       const std::string_view name = maestro::kDimNames[dim];
       if (layer.declared[dim] == 0 && dim != maestro::kN) continue;
       if (name == dimension) layer.declared[dim] = size;
-      if (std::ranges::count(known, name) == 0) known.push_back(name);
+      known.push_back(name);
     }
   }
-  if (std::ranges::count(known, dimension) == 0)
-    throw unknown_name("dimension", {dimension}, known);
+  check_known(dimension, known);
 }
 
 void set_bits(Network& network, const std::string& tensor, int bits) {
@@ -108,11 +112,8 @@ bool has_dataflow(const InputFile& file) {
 
 void keep_only(std::vector<maestro::LayerText>& layers, const std::string& name) {
   const auto found = std::ranges::find(layers, name, &maestro::LayerText::name);
-  if (found == layers.end()) {
-    std::vector<std::string_view> known;
-    for (const maestro::LayerText& layer : layers) known.emplace_back(layer.name);
-    throw unknown_name("layer", {name}, known);
-  }
+  if (found == layers.end())
+    throw unknown_among("layer", {name}, layers, &maestro::LayerText::name);
   layers = {*found};
 }
 

@@ -5,7 +5,9 @@
 
 #include "formats/native/gpu.hpp"
 #include "formats/native/sections.hpp"
+#include "formats/native/workload.hpp"
 #include "formats/numbers.hpp"
+#include "formats/text.hpp"
 #include "ir/estimate.hpp"
 #include "sweep/values.hpp"
 
@@ -13,6 +15,7 @@ namespace einloom::sweep {
 namespace {
 
 using native::parse_positive;
+using native::parse_spare;
 
 struct Value {
   Name name;
@@ -94,8 +97,6 @@ constexpr auto kSetNames = [](auto& part, const Value& value) { part.*kField = v
 template <auto kField>
 constexpr auto kSetRate =
     [](Level& level, const Value& value) { level.bandwidth.*kField = value.if_any(parse_rate); };
-
-Count parse_spare(const Name& value, std::string_view what) { return parse_count(value, what, 0); }
 
 using enum Reach;
 
@@ -189,9 +190,7 @@ Knob::Knob(const std::string& name)
       what_(formatted("'{}'", name)) {
   std::vector<std::string_view> known;
   for_each_table(level_, [&](const auto& table) {
-    for (const auto& key : table) {
-      if (std::ranges::count(known, key.name) == 0) known.push_back(key.name);
-    }
+    for (const auto& key : table) known.push_back(key.name);
   });
   if (std::ranges::count(known, key_) == 0) throw unknown_name("key to vary", {key_}, known);
 }
@@ -221,8 +220,9 @@ void Knob::check(const std::string& value) const {
 bool Knob::turn(Architecture& architecture, const std::string& value) const {
   const Value given{{value}, what_};
   if (level_.empty()) return try_set(kMachineKeys, &architecture, key_, given);
-  if (level_ == "gpu")
+  if (level_ == "gpu") {
     return architecture.gpu && try_set(kGpuKeys, &*architecture.gpu, key_, given);
+  }
   Compute* second = architecture.second_unit ? &architecture.second_unit->compute : nullptr;
   for (Compute* unit : {&architecture.compute, second}) {
     if (unit == nullptr || unit->name.text != level_) continue;

@@ -1,13 +1,10 @@
 #include "sweep/request.hpp"
 
-#include <nlohmann/json.hpp>
-
 #include "formats/objective_text.hpp"
+#include "sweep/stored_json.hpp"
 
 namespace einloom::sweep {
 namespace {
-
-using Json = nlohmann::json;
 
 template <typename T>
 Json or_null(const std::optional<T>& value) {
@@ -29,8 +26,10 @@ Request request_of(const Json& json) {
   read_key(json, "inputs", request.inputs);
   read_key(json, "arch", request.load.architecture);
   read_key(json, "dataflow", request.load.dataflow);
-  read_key(json, "pes", request.load.pes);
-  read_key(json, "set", request.load.settings);
+  if (const Json pes = json.value("pes", Json()); !pes.is_null()) request.load.pes = count_of(pes);
+  const Json settings = json.value("set", Json::object());
+  for (const auto& [name, value] : settings.items()) request.load.settings[name] = count_of(value);
+  if (request.load.pes == 0) throw Damaged();
   read_key(json, "layer", request.layer);
   read_key(json, "max-area", request.max_area);
   read_key(json, "max-power", request.max_power);
@@ -95,11 +94,8 @@ std::string to_json(const Request& request) {
 }
 
 Request read_request(std::string_view json) {
-  try {
-    return request_of(Json::parse(json));
-  } catch (const Json::exception& error) {
-    throw Error({}, "the sweep's description cannot be read: {}", error.what());
-  }
+  if (std::optional<Request> request = read_stored(json, request_of)) return *std::move(request);
+  throw Error({}, "the sweep's description has a key that is missing, or of the wrong type");
 }
 
 std::string difference(std::string_view json, std::string_view other) {

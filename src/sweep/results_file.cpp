@@ -6,15 +6,14 @@
 #include <cerrno>
 #include <cstring>
 #include <filesystem>
-#include <nlohmann/json.hpp>
 #include <thread>
 
+#include "formats/output_file.hpp"
 #include "sweep/row_text.hpp"
+#include "sweep/stored_json.hpp"
 
 namespace einloom::sweep {
 namespace {
-
-using Json = nlohmann::json;
 
 constexpr std::string_view kOpening = R"({"format":"einloom-sweep",)";
 /// A sweep that was just killed may hold its lock for a moment longer.
@@ -39,8 +38,9 @@ std::string first_bytes(const std::string& path, std::size_t count) {
 
 bool is_results_file(const std::string& path) {
   std::error_code ignored;
+  // Another program may have put a byte-order mark or spaces in.
   return std::filesystem::is_regular_file(path, ignored) &&
-         first_bytes(path, kOpening.size()) == kOpening;
+         first_bytes(path, kOpening.size() + 8).find(R"("einloom-sweep")") != std::string::npos;
 }
 
 ResultsReader::ResultsReader(const std::string& path)
@@ -48,16 +48,27 @@ ResultsReader::ResultsReader(const std::string& path)
   if (!is_results_file(path)) {
     throw Error(source_, "this is not a sweep's results file, so it is left as it is");
   }
-  try {
-    const Json json = Json::parse(next_line() ? line_ : "");
-    if (const int version = json.at("version"); version > kResultsVersion) {
+  const auto read_header = [&](const Json& json) {
+    if (const Count version = count_of(json.at("version")); version > kResultsVersion) {
       throw Error(source_, "this einloom reads sweeps of version {}, not {}", kResultsVersion,
                   version);
     }
-    header_ = {read_request(json.at("request").dump()), json.at("strides"), json.at("notes")};
-  } catch (const Json::exception&) {
+    Header header{read_request(json.at("request").dump()), {}, json.at("notes")};
+    for (const Json& stride : json.at("strides")) header.strides.push_back(count_of(stride));
+    // Its faults are those of this line.
+    std::ignore = Space(header.request.axes, header.strides);
+    return header;
+  };
+  std::optional<Header> header;
+  try {
+    if (next_line()) header = read_stored(line_, read_header);
+  } catch (const Error& error) {
+    throw error.or_at(source_);
+  }
+  if (!header) {
     throw Error(source_, "the first line is damaged; remove the file and run the sweep again");
   }
+  header_ = *std::move(header);
 }
 
 bool ResultsReader::next_line() {
@@ -73,6 +84,7 @@ bool ResultsReader::next_line() {
 
 Count ResultsReader::read_rows(Count points, Rows& rows) {
   while (next_line()) {
+    if (line_.find_first_not_of(" \t\r") == std::string::npos) continue;
     const std::optional<Row> row = read_row(line_);
     if (!row || row->figures.point != rows.size() || rows.size() == points) {
       throw Error(source_,
@@ -83,6 +95,11 @@ Count ResultsReader::read_rows(Count points, Rows& rows) {
     rows.add(*row);
   }
   return bytes_;
+}
+
+void ResultsReader::read_unended_row(Count points, Rows& rows) const {
+  const std::optional<Row> row = read_row(line_);
+  if (row && row->figures.point == rows.size() && rows.size() < points) rows.add(*row);
 }
 
 ResultsWriter::ResultsWriter(std::string path, const Header& header, Count points, Rows& rows)
@@ -110,7 +127,7 @@ ResultsWriter::ResultsWriter(std::string path, const Header& header, Count point
     }
     whole_bytes = reader.read_rows(points, rows);
   }
-  require(ftruncate(fileno(file_.get()), whole_bytes) == 0);
+  if (!start.empty()) require(ftruncate(fileno(file_.get()), whole_bytes) == 0);
   if (whole_bytes == 0) append(own);
 }
 
@@ -128,8 +145,7 @@ void ResultsWriter::require(bool succeeded) const {
 }
 
 void ResultsWriter::append(std::string_view lines) {
-  require(std::fwrite(lines.data(), 1, lines.size(), file_.get()) == lines.size() &&
-          std::fflush(file_.get()) == 0);
+  append_to_file(fileno(file_.get()), path_, lines);
 }
 
 }  // namespace einloom::sweep

@@ -20,8 +20,7 @@ struct Header {
 /// Whether a path is that of a results file, by its first bytes.
 bool is_results_file(const std::string& path);
 
-/// Reads a results file. A last line without its end was cut short, and does not count. Each
-/// function throws Error.
+/// Reads a results file. Each function throws Error.
 class ResultsReader {
  public:
   explicit ResultsReader(const std::string& path);
@@ -29,6 +28,8 @@ class ResultsReader {
   const Header& header() const { return header_; }
   /// Reads the rows of a sweep of so many points. Returns the bytes of all whole lines.
   Count read_rows(Count points, Rows& rows);
+  /// Then takes a last line without its end too, unless that was cut short.
+  void read_unended_row(Count points, Rows& rows) const;
 
  private:
   bool next_line();
@@ -47,7 +48,7 @@ class ResultsWriter {
   /// if that was made from other inputs.
   ResultsWriter(std::string path, const Header& header, Count points, Rows& rows);
 
-  /// They have reached the system when it returns.
+  /// All have reached the system when it returns, and none if it throws.
   void append(std::string_view lines);
 
  private:

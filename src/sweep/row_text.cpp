@@ -2,14 +2,12 @@
 
 #include <charconv>
 #include <cmath>
-#include <nlohmann/json.hpp>
 
 #include "formats/text.hpp"
+#include "sweep/stored_json.hpp"
 
 namespace einloom::sweep {
 namespace {
-
-using Json = nlohmann::json;
 
 /// Appends the fields of a JSON object, or of a line of CSV.
 class Fields {
@@ -30,7 +28,7 @@ class Fields {
   void number(std::string_view key, std::optional<Number> value) {
     if (!value || !std::isfinite(*value)) return text(key, "");
     std::array<char, 32> digits{};
-    const bool whole = *value < 1e15 && static_cast<Count>(*value) == *value;
+    const bool whole = std::abs(*value) < 1e15 && static_cast<Count>(*value) == *value;
     char* const end = digits.data() + digits.size();
     const auto written = whole ? std::to_chars(digits.data(), end, static_cast<Count>(*value))
                                : std::to_chars(digits.data(), end, *value);
@@ -53,11 +51,11 @@ std::optional<double> number_in(const Json& json, const char* key) {
 }
 
 Row row_of(const Json& json) {
-  Row row{{json.at("point")}};
+  Row row{{count_of(json.at("point"))}};
   Figures& figures = row.figures;
   if (!json.at("error").is_null()) row.error = json["error"];
   if (row.feasible() || !json.at("cycles").is_null()) {
-    figures.performance = {json.at("cycles"), json.at("energy"), json.at("utilisation"),
+    figures.performance = {count_of(json.at("cycles")), json.at("energy"), json.at("utilisation"),
                            json.at("offchip_bytes")};
   }
   if (!json.at("optimal").is_null()) {
@@ -131,12 +129,6 @@ void RowWriter::write(const Row& row, std::optional<bool> on_front, std::string&
   if (json_) out += '}';
 }
 
-std::optional<Row> read_row(std::string_view json) {
-  try {
-    return row_of(Json::parse(json));
-  } catch (const Json::exception&) {
-    return std::nullopt;
-  }
-}
+std::optional<Row> read_row(std::string_view json) { return read_stored(json, row_of); }
 
 }  // namespace einloom::sweep

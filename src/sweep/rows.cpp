@@ -18,16 +18,11 @@ static_assert(std::is_trivially_copyable_v<Record>);
 
 void require(bool succeeded) {
   if (succeeded) return;
-  throw Error({}, "cannot keep the sweep's rows in a temporary file: {}", std::strerror(errno));
+  throw Error({}, "cannot keep the sweep's rows in a temporary file: {}; TMPDIR sets its folder",
+              std::strerror(errno));
 }
 
 }  // namespace
-
-File temporary_file() {
-  File file(std::tmpfile());
-  require(file != nullptr);
-  return file;
-}
 
 Rows::Corner::Corner(const Figures& figures)
     : energy(figures.performance->energy),

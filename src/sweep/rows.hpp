@@ -1,22 +1,12 @@
 #pragma once
 
-#include <array>
-#include <cstdio>
 #include <functional>
-#include <memory>
 #include <vector>
 
+#include "formats/file.hpp"
 #include "sweep/row.hpp"
 
 namespace einloom::sweep {
-
-struct CloseFile {
-  void operator()(std::FILE* file) const { std::fclose(file); }
-};
-using File = std::unique_ptr<std::FILE, CloseFile>;
-
-/// A file without a name. Throws Error.
-File temporary_file();
 
 /// A sweep's rows, in order. They are kept in a temporary file, and only the front in memory.
 class Rows {

@@ -5,6 +5,7 @@
 
 #include "formats/maestro/hardware.hpp"
 #include "formats/numbers.hpp"
+#include "formats/text.hpp"
 #include "sweep/inputs.hpp"
 
 namespace einloom::sweep {
@@ -47,7 +48,7 @@ Axis parse_axis(std::string_view text) {
   const auto bad = [&] {
     return Error({}, "--vary takes NAME=VALUES, such as GLB.capacity=64KiB,128KiB, not '{}'", text);
   };
-  const std::vector<std::string> parts = split(text, '=');
+  const std::vector<std::string> parts = split(with_plain_spaces(text), '=');
   if (parts.size() < 2) throw bad();
   Axis axis;
   std::string name = parts.front();
@@ -57,7 +58,7 @@ Axis parse_axis(std::string_view text) {
     const std::size_t slash = last ? part.size() : part.rfind('/');
     if (name.empty() || slash == 0 || slash == std::string::npos) throw bad();
     axis.push_back({name, split(part.substr(0, slash), ',')});
-    if (!last) name = part.substr(slash + 1);
+    if (!last) name = trimmed(std::string_view(part).substr(slash + 1));
   }
   return axis;
 }

@@ -6,6 +6,7 @@
 #include "api/map.hpp"
 #include "api/notes.hpp"
 #include "formats/results/columns.hpp"
+#include "formats/text.hpp"
 #include "sweep/chip.hpp"
 #include "sweep/evaluator.hpp"
 #include "sweep/threads.hpp"
@@ -37,8 +38,9 @@ void check_options(const Request& request) {
     throw Error({}, "the sweep is from einloom {}, and this is {}; install the same everywhere",
                 request.release, Request::this_release());
   }
-  if (!(request.search.time_limit > 0))
+  if (!(request.search.time_limit > 0)) {
     throw Error({}, "the time limit must be more than 0 seconds");
+  }
   if (request.fixed && request.search.fresh) {
     throw Error({}, "--fixed costs the design's mapping, and --fresh leaves it aside; choose one");
   }
@@ -70,6 +72,17 @@ void note_search(const Request& request, const Designs& designs, std::vector<std
   }
 }
 
+void note_workloads(const Space& space, std::vector<std::string>& notes) {
+  for (const Parameter& each : space.parameters()) {
+    if ((each.kind != Kind::kSetting && each.kind != Kind::kSize) || each.values.size() == 1)
+      continue;
+    notes.push_back(
+        formatted("'{}' changes the work, so the front favours the points that do less; to compare "
+                  "machines, give it one value",
+                  each.name));
+  }
+}
+
 /// A name that is nothing else is taken for a workload's parameter, which may not be what was
 /// meant.
 void move_with_hint(Designs& designs, Count point, const Space& space) {
@@ -77,8 +90,8 @@ void move_with_hint(Designs& designs, Count point, const Space& space) {
     designs.move_to(point);
   } catch (const Error& error) {
     for (const Parameter& each : space.parameters()) {
-      if (!std::string_view(error.what()).starts_with("unknown parameter '" + each.name + "'"))
-        continue;
+      const std::string unknown = formatted("unknown parameter '{}'", each.name);
+      if (!std::string_view(error.what()).starts_with(unknown)) continue;
       throw Error({}, "{}; a dimension is varied as sizes.{}, and a level's key as LEVEL.KEY",
                   error.what(), each.name);
     }
@@ -115,6 +128,7 @@ Sweep::Sweep(Request request, const OnnxReader& read_model)
 Sweep::Sweep(ResultsReader reader)
     : header_(reader.header()), space_(header_.request.axes, header_.strides) {
   reader.read_rows(space_.size(), rows_);
+  reader.read_unended_row(space_.size(), rows_);
 }
 
 /// What is wrong with the first point, or with any file, is an error of the sweep and not a row.
@@ -122,8 +136,9 @@ void Sweep::check_inputs() {
   std::vector<Count> points{0};
   for (const Parameter& each : space_.parameters()) {
     if (each.kind != Kind::kArchitecture && each.kind != Kind::kDataflow) continue;
-    for (Count index = 1; index < each.values.size(); ++index)
+    for (Count index = 1; index < each.values.size(); ++index) {
       points.push_back(index * each.stride);
+    }
   }
   Designs designs(request(), space_);
   std::vector<std::string>& notes = header_.notes;
@@ -138,6 +153,7 @@ void Sweep::check_inputs() {
       throw Error({}, "a GPU's area and power are not modelled; leave out their limits");
     }
   }
+  note_workloads(space_, notes);
   drop_repeats(notes);
   batch_ = designs.fixed() ? kLayersInABatch / std::ssize(designs.network().layers)
                            : mapped_batch(space_);

@@ -5,6 +5,7 @@
 #include <condition_variable>
 #include <future>
 
+#include "formats/file.hpp"
 #include "sweep/evaluator.hpp"
 
 namespace einloom::sweep {
@@ -87,7 +88,11 @@ void work_in_parallel(const Request& request, const Space& space, Range points, 
   };
   std::vector<std::future<void>> workers;
   try {
-    for (int id = 0; id < crew; ++id) workers.push_back(std::async(std::launch::async, work));
+    for (int id = 0; id < crew; ++id) {
+      // A signal must reach this thread, which knows when the results file is whole.
+      const HeldSignals held;
+      workers.push_back(std::async(std::launch::async, work));
+    }
     Clock::time_point next_look = Clock::now() + kWatchPeriod;
     for (Count left = batches; left > 0;) {
       if (const std::vector<Row> rows = conveyor.take(next_look); !rows.empty()) {

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "formats/numbers.hpp"
+#include "formats/text.hpp"
 
 namespace einloom::sweep {
 namespace {
@@ -15,12 +16,19 @@ constexpr Count kMaxMultiples = 10'000;
 /// A step that misses the last value by this share of itself still reaches it.
 constexpr double kRounding = 1e-9;
 
-bool starts_with_digit(std::string_view text) { return text.find_first_of("0123456789") == 0; }
+bool starts_like_number(std::string_view text) {
+  return starts_with_digit(text.substr(text.starts_with('.') ? 1 : 0));
+}
+
+/// Whether it is the second of `1,024`, which a comma has made two values.
+bool is_digit_group(std::string_view text) {
+  return text.starts_with('0') && std::min(text.find_first_not_of("0123456789"), text.size()) == 3;
+}
 
 double read_number(std::string_view text, std::string_view what) {
   const Name value{std::string(text)};
-  return text.ends_with('B') ? static_cast<double>(parse_bytes(value, what))
-                             : parse_real(value, what);
+  return trimmed(text).ends_with('B') ? static_cast<double>(parse_bytes(value, what))
+                                      : parse_real(value, what);
 }
 
 std::string number_text(double number, bool in_bytes) {
@@ -40,10 +48,16 @@ std::string number_text(double number, bool in_bytes) {
 Values::Values(std::span<const std::string> items, std::string_view parameter) {
   for (const std::string& item : items) {
     if (item.empty()) throw Error({}, "a value of '{}' is empty", parameter);
-    if (starts_with_digit(item) && item.find("..") != std::string::npos) {
-      add_range(item, parameter);
-    } else {
+    const std::string plain(trimmed(with_plain_signs(item)));
+    if (!starts_like_number(plain) || plain.find('/') != std::string::npos) {
       add({item}, 1);
+    } else if (!runs_.empty() && is_digit_group(plain)) {
+      throw Error({}, "the comma before '{}' ends a value of '{}'; {}", item, parameter,
+                  kNumberAdvice);
+    } else if (plain.find("..") != std::string::npos) {
+      add_range(plain, parameter);
+    } else {
+      add({plain}, 1);
     }
   }
   if (runs_.empty()) throw Error({}, "'{}' has no values", parameter);
@@ -59,6 +73,9 @@ void Values::add_range(std::string_view item, std::string_view parameter) {
   const std::string part = "each part of " + what;
   const std::size_t dots = item.find("..");
   const std::size_t colon = std::min(item.find(':', dots), item.size());
+  if (item.find("...") != std::string_view::npos) {
+    throw Error({}, "{} must have two dots, as in 8..64", what);
+  }
   const double first = read_number(item.substr(0, dots), part);
   const double last = read_number(item.substr(dots + 2, colon - dots - 2), part);
   const bool in_bytes = item.find('B') != std::string_view::npos;
@@ -67,8 +84,8 @@ void Values::add_range(std::string_view item, std::string_view parameter) {
   if (in_bytes && colon == item.size()) {
     throw Error({}, "{} needs a step, as in {}:x2 or {}:16KiB", what, item, item);
   }
-  const std::string_view step = colon == item.size() ? "1" : item.substr(colon + 1);
-  if (!step.starts_with('x')) {
+  const std::string_view step = colon == item.size() ? "1" : trimmed(item.substr(colon + 1));
+  if (step.find_first_of("xX*") != 0) {
     const double size = read_number(step, part);
     if (!(size > last / kLargestEnd)) throw Error({}, "{} needs a larger step", what);
     const auto count = static_cast<Count>((last - first) / size + kRounding) + 1;
@@ -81,7 +98,9 @@ void Values::add_range(std::string_view item, std::string_view parameter) {
   for (Count power = 0;; ++power) {
     const double value = first * std::pow(factor, power);
     if (value > last * (1 + kRounding)) return;
-    if (power == kMaxMultiples) throw Error({}, "{} has over {} values", what, kMaxMultiples);
+    if (power == kMaxMultiples) {
+      throw Error({}, "{} is over the limit of {} values", what, kMaxMultiples);
+    }
     add({number_text(value, in_bytes)}, 1);
   }
 }
@@ -106,7 +125,7 @@ std::vector<std::string> Values::samples() const {
 }
 
 std::string plain_number(const std::string& text) {
-  if (!starts_with_digit(text) && !text.starts_with('.')) return "";
+  if (!starts_like_number(text)) return "";
   if (!text.starts_with('0') && text.find_first_not_of("0123456789") == std::string::npos) {
     return text;
   }
@@ -115,18 +134,6 @@ std::string plain_number(const std::string& text) {
   } catch (const Error&) {
     return "";
   }
-}
-
-std::vector<std::string> split(std::string_view text, char separator) {
-  std::vector<std::string> parts;
-  for (std::size_t begin = 0; begin <= text.size();) {
-    const std::size_t end = std::min(text.find(separator, begin), text.size());
-    std::string_view part = text.substr(begin, end - begin);
-    part.remove_prefix(std::min(part.find_first_not_of(' '), part.size()));
-    parts.emplace_back(part.substr(0, part.find_last_not_of(' ') + 1));
-    begin = end + 1;
-  }
-  return parts;
 }
 
 }  // namespace einloom::sweep

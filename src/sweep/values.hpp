@@ -43,7 +43,4 @@ class Values {
 /// A value as a plain number, with any unit multiplied out; empty if it is none.
 std::string plain_number(const std::string& text);
 
-/// The parts of `text` between `separator`s, without the spaces around them.
-std::vector<std::string> split(std::string_view text, char separator);
-
 }  // namespace einloom::sweep

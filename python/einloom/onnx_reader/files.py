@@ -5,6 +5,7 @@ and step over large tensors' data. Those pages are never read.
 """
 
 import mmap
+import os
 from typing import Any
 
 import onnx
@@ -22,6 +23,8 @@ ABSENT_DATA = onnx.TensorProto(data_location=onnx.TensorProto.EXTERNAL).Serializ
 def read_model(path: str) -> onnx.ModelProto:
     """A tensor whose data was left out is marked as external."""
     is_text = path.endswith(".onnxtxt")
+    if os.path.exists(path) and not os.path.isfile(path):
+        raise InputError("a model must be a plain file, and not a directory, a pipe or a device")
     try:
         with open(path, "rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
             model = _parse_text(data) if is_text else _parse_binary(data)

@@ -4,8 +4,10 @@
 #include <set>
 
 #include "formats/native/sections.hpp"
+#include "formats/native/workload.hpp"
 #include "formats/numbers.hpp"
 #include "ir/names.hpp"
+#include "ir/unknown_among.hpp"
 
 namespace einloom::native {
 namespace {
@@ -66,9 +68,7 @@ class KnownNames {
   explicit KnownNames(const Network& network) {
     for (const Layer& layer : network.layers) {
       for (const Dimension& each : layer.workload.dimensions) dimensions_.insert(each.name);
-      for (const Einsum& einsum : layer.workload.einsums) {
-        for (const Tensor& tensor : einsum.tensors) tensors_.insert(tensor.name);
-      }
+      tensors_.merge(tensors_and_roles(layer.workload));
     }
   }
 
@@ -88,11 +88,10 @@ class KnownNames {
  private:
   static void check(const Name& name, std::string_view kind,
                     const std::set<std::string_view>& known) {
-    if (known.contains(name.text)) return;
-    throw unknown_name(kind, name, std::vector(known.begin(), known.end()));
+    if (!known.contains(name.text)) throw unknown_among(kind, name, known);
   }
 
-  std::set<std::string_view> tensors_{"input", "weight", "output"};
+  std::set<std::string_view> tensors_;
   std::set<std::string_view> dimensions_;
 };
 

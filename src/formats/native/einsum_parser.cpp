@@ -4,7 +4,9 @@
 #include <cctype>
 
 #include "formats/numbers.hpp"
+#include "formats/text.hpp"
 #include "ir/names.hpp"
+#include "ir/reduction.hpp"
 
 namespace einloom::native {
 namespace {
@@ -15,6 +17,7 @@ bool is_name_byte(unsigned char byte) {
 
 constexpr int kMaxNesting = 64;
 constexpr std::size_t kMaxOperations = 4096;
+constexpr std::size_t kMaxTerms = 252;
 
 struct Summand {
   Name dimension;
@@ -23,7 +26,7 @@ struct Summand {
 
 class Scanner {
  public:
-  explicit Scanner(const Name& text) : text_(text) {}
+  explicit Scanner(const Name& text) : text_{with_plain_signs(text.text), text.source} {}
 
   Source here() {
     skip_space();
@@ -59,6 +62,18 @@ class Scanner {
     return word([this] { return std::isdigit(byte()) != 0 || byte() == '.'; }, "a number");
   }
 
+  /// Unlike a coefficient, it may have an exponent, as in `1e-5`.
+  Name constant() {
+    Name name = number();
+    const std::size_t digits = rest().substr(0, 2).find_first_of("+-") == 1 ? 2 : 1;
+    if (rest().substr(0, 1).find_first_of("eE") == 0 && starts_with_digit(rest().substr(digits))) {
+      name.text += rest().substr(0, digits);
+      at_ += digits;
+      name.text += number().text;
+    }
+    return name;
+  }
+
   Name identifier(std::string_view what) {
     if (at_number()) throw expected(what);
     return word([this] { return is_name_byte(byte()); }, what);
@@ -78,8 +93,9 @@ class Scanner {
       }
       summand.dimension = identifier("a dimension (an index has no constant part)");
       if (take("*")) {
-        summand.coefficient =
-            checked_mul(summand.coefficient, parse_count(number(), "a coefficient"));
+        const Name factor = number();
+        summand.coefficient *=
+            parse_count(factor, "a coefficient", 1, kMaxCount / summand.coefficient);
       }
     } while (take("+"));
     const Source source = here();
@@ -106,7 +122,7 @@ class Scanner {
     return name;
   }
 
-  const Name& text_;
+  Name text_;
   std::size_t at_ = 0;
 };
 
@@ -120,12 +136,10 @@ class EinsumParser {
   Einsum run() {
     const Name name = in_.identifier("the output tensor");
     const Tensor output = tensor(name, in_.take("["), true);
-    if (in_.take("max")) {
-      einsum_.reduction = Reduction::kMax;
-    } else if (in_.take("min")) {
-      einsum_.reduction = Reduction::kMin;
-    } else {
-      in_.take("+");
+    for (const Reduction reduction : {Reduction::kSum, Reduction::kMax, Reduction::kMin}) {
+      if (!in_.take(symbol_of(reduction))) continue;
+      einsum_.reduction = reduction;
+      break;
     }
     if (!in_.take("=")) throw in_.expected("'+=', '=', 'max=' or 'min='");
     sum(0);
@@ -141,8 +155,10 @@ class EinsumParser {
 
  private:
   void emit(Operation::Kind kind, int argument, std::string text = "") {
-    if (einsum_.expression.size() == kMaxOperations)
-      throw Error(in_.here(), "the Einsum is too long");
+    if (einsum_.expression.size() == kMaxOperations) {
+      throw Error(in_.here(), "the limit is {} operands and operators in an Einsum",
+                  kMaxOperations);
+    }
     einsum_.expression.push_back({kind, argument, std::move(text)});
   }
 
@@ -175,8 +191,9 @@ class EinsumParser {
       term.coefficient = checked_add(term.coefficient, summand.coefficient);
       return;
     }
-    if (tensor.terms.size() > 4 * std::size_t{kMaxIds}) {
-      throw Error(summand.dimension.source, "'{}' has too many indices", tensor.name);
+    if (tensor.terms.size() == kMaxTerms) {
+      throw Error(summand.dimension.source, "the limit is {} terms in the indices of '{}'",
+                  kMaxTerms, tensor.name);
     }
     tensor.terms.push_back({rank, dimension, summand.coefficient});
   }
@@ -208,7 +225,7 @@ class EinsumParser {
       return emit(Operation::Kind::kNegate, 1);
     }
     if (in_.at_number()) {
-      const Name number = in_.number();
+      const Name number = in_.constant();
       parse_real(number, "a constant");
       return emit(Operation::Kind::kConstant, 0, number.text);
     }
@@ -230,7 +247,7 @@ class EinsumParser {
     const Tensor read = tensor(name, true, false);
     const auto known = std::ranges::find(einsum_.tensors, read.name, &Tensor::name);
     const int id = static_cast<int>(known - einsum_.tensors.begin());
-    if (id >= kMaxIds) throw Error(name.source, "the limit is {} tensors", kMaxIds);
+    if (id + 1 >= kMaxIds) throw Error(name.source, "the limit is {} tensors", kMaxIds);
     if (known == einsum_.tensors.end()) {
       einsum_.tensors.push_back(read);
     } else if (known->terms != read.terms) {
@@ -249,7 +266,11 @@ class EinsumParser {
 }  // namespace
 
 Einsum parse_einsum(const Name& text, Workload& workload, NewDimensions new_dimensions) {
-  return EinsumParser(text, workload, new_dimensions).run();
+  try {
+    return EinsumParser(text, workload, new_dimensions).run();
+  } catch (const Error& error) {
+    throw error.or_at(text.source);
+  }
 }
 
 void parse_loop_target(const Name& text, LoopNode& loop) {
@@ -266,8 +287,8 @@ void parse_loop_target(const Name& text, LoopNode& loop) {
 }
 
 bool is_identifier(std::string_view name) {
-  return !name.empty() && (name[0] < '0' || name[0] > '9') &&
-         std::ranges::all_of(name, is_name_byte);
+  return !name.empty() && !starts_with_digit(name) && std::ranges::all_of(name, is_name_byte) &&
+         with_plain_signs(name) == name;
 }
 
 }  // namespace einloom::native

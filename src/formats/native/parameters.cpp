@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <cctype>
+#include <ranges>
 
 #include "formats/numbers.hpp"
+#include "formats/text.hpp"
 
 namespace einloom::native {
 namespace {
@@ -19,19 +21,12 @@ bool is_name(std::string_view text) {
          std::ranges::all_of(text, [](unsigned char c) { return std::isalnum(c) || c == '_'; });
 }
 
-std::string trimmed(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
-  return std::string(text.substr(0, text.find_last_not_of(' ') + 1));
-}
-
 Error unknown_parameter(const Name& name, const Settings& known) {
   if (known.empty()) {
     return {name.source, "unknown parameter '{}'; the workload has no 'parameters'", name.text};
   }
-  std::vector<std::string_view> names;
-  for (const auto& [each, value] : known) names.emplace_back(each);
   return {name.source, "unknown parameter '{}'; the workload has: {}", name.text,
-          fmt::join(names, ", ")};
+          fmt::join(std::views::keys(known), ", ")};
 }
 
 }  // namespace
@@ -55,10 +50,8 @@ Parameters::Parameters(const yaml::Node* declared, const Settings& settings) : d
 
 Count Parameters::size(const Name& text, std::string_view what) {
   Count product = 1;
-  for (std::size_t begin = 0; begin <= text.text.size();) {
-    const std::size_t end = std::min(text.text.find('*', begin), text.text.size());
-    const Name factor{trimmed(std::string_view(text.text).substr(begin, end - begin)), text.source};
-    begin = end + 1;
+  for (std::string& part : split(with_plain_signs(text.text), '*')) {
+    const Name factor{std::move(part), text.source};
     if (factor.text.empty() || (starts_like_name(factor.text) && !is_name(factor.text))) {
       throw Error(text.source,
                   "{} must be a number, or a product of numbers and parameters such as 32*batch",

@@ -8,22 +8,14 @@
 #include "formats/native/constraints.hpp"
 #include "formats/native/einsum_parser.hpp"
 #include "formats/native/gpu.hpp"
+#include "formats/native/workload.hpp"
 #include "formats/numbers.hpp"
-#include "ir/cascade.hpp"
 #include "ir/estimate.hpp"
-#include "ir/names.hpp"
-#include "ir/shapes.hpp"
 
 namespace einloom::native {
 namespace {
 
-constexpr Count kMaxBits = 4096;
-constexpr std::size_t kMaxEinsums = 4096;
 constexpr Count kMaxStages = 1024;
-
-int read_bits(const yaml::Node& node) {
-  return static_cast<int>(parse_count(node.name("'bits'"), "'bits'", 1, kMaxBits));
-}
 
 Memory read_memory(const yaml::Node& node) {
   node.allow({"memory", "capacity", "energy", "read_energy", "write_energy", "bandwidth",
@@ -72,9 +64,7 @@ Compute read_compute(const yaml::Node& node, const Name& name) {
   Compute compute{name};
   read_optional(node, "energy", compute.energy, parse_real);
   read_optional(node, "lanes", compute.lanes, parse_positive);
-  read_optional(node, "spare", compute.spare, [](const Name& value, std::string_view what) {
-    return parse_count(value, what, 0);
-  });
+  read_optional(node, "spare", compute.spare, parse_spare);
   read_optional(node, "rate", compute.rate, parse_rate);
   read_optional(node, "latency", compute.latency, parse_real);
   read_optional(node, "area", compute.area, parse_real);
@@ -134,6 +124,8 @@ Node read_node(const yaml::Node& node) {
 
 Count parse_positive(const Name& value, std::string_view what) { return parse_count(value, what); }
 
+Count parse_spare(const Name& value, std::string_view what) { return parse_count(value, what, 0); }
+
 double parse_clock(const Name& value, std::string_view what) {
   const double clock = parse_real(value, what);
   if (clock == 0) throw Error(value.source, "{} must be more than 0 GHz", what);
@@ -153,56 +145,6 @@ std::string_view kind_of(const yaml::Node& map, std::initializer_list<std::strin
   if (entries.empty()) throw Error(map.source, "{} needs one of: {}", what, fmt::join(kinds, ", "));
   throw unknown_name(formatted("kind of {}", what.substr(2)), entries.front().key->name("a key"),
                      kinds);
-}
-
-Widths read_widths(const yaml::Node& node) {
-  Widths widths;
-  if (node.kind != yaml::Node::Kind::kMap) {
-    widths.others = read_bits(node);
-    return widths;
-  }
-  for (const auto& [key, value] : node.map("'bits'")) {
-    widths.named.emplace_back(key->name("a tensor"), read_bits(*value));
-  }
-  return widths;
-}
-
-Workload read_workload(const yaml::Node& node, const Widths& inherited, Parameters& parameters) {
-  Workload workload;
-  const yaml::Node& einsums = node.require("einsum", "a workload");
-  const yaml::Node& sizes = node.require("sizes", "a workload");
-  const std::vector<Name> texts = einsums.names("'einsum'");
-  if (texts.size() > kMaxEinsums)
-    throw Error(einsums.source, "the limit is {} Einsums in a cascade", kMaxEinsums);
-  if (sizes.map("'sizes'").size() > kMaxIds * std::max<std::size_t>(texts.size(), 1)) {
-    throw Error(sizes.source, "the limit is {} dimensions for each Einsum", kMaxIds);
-  }
-  for (const auto& [key, value] : sizes.entries) {
-    const std::string what = formatted("the size of '{}'", key->text);
-    workload.dimensions.push_back({key->text, parameters.size(value->name(what), what)});
-  }
-  std::vector<bool> used(workload.dimensions.size());
-  for (const Name& text : texts) {
-    for (const int id : dimensions_of(workload.einsums.emplace_back(parse_einsum(text, workload))))
-      used[id] = true;
-  }
-  check_cascade(workload);
-  if (workload.einsums.empty()) throw Error(einsums.source, "'einsum' is empty");
-  for (int id = 0; id < std::ssize(sizes.entries); ++id) {
-    const yaml::Node& key = *sizes.entries[id].key;
-    if (!used[id]) throw Error(key.source, "'{}' has a size but indexes no tensor", key.text);
-  }
-  if (const yaml::Node* bits = node.find("bits")) workload.bits = read_widths(*bits);
-  if (!workload.bits.others) {
-    workload.bits.others = inherited.others;
-    const Widths own{std::nullopt, workload.bits.named};
-    for (const auto& entry : inherited.named) {
-      const std::optional<int> tensor = find_tensor(workload.einsums.front(), entry.first.text);
-      if (!tensor || !width_in(own, workload.einsums.front(), *tensor))
-        workload.bits.named.push_back(entry);
-    }
-  }
-  return workload;
 }
 
 Level read_level(const yaml::Node& node) {

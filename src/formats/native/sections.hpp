@@ -1,19 +1,14 @@
 #pragma once
 
-#include "formats/native/parameters.hpp"
 #include "formats/native/yaml.hpp"
 #include "ir/architecture.hpp"
 #include "ir/mapping.hpp"
-#include "ir/workload.hpp"
 
 namespace einloom::native {
 
 /// In a nest or an order: whatever a search puts there.
 inline constexpr std::string_view kEllipsis = "...";
 
-Widths read_widths(const yaml::Node& node);
-/// Reads `einsum`, `sizes` and `bits` of a workload or a layer. `bits` adds to `inherited`.
-Workload read_workload(const yaml::Node& node, const Widths& inherited, Parameters& parameters);
 /// A memory or a fanout.
 Level read_level(const yaml::Node& node);
 Architecture read_architecture(const yaml::Node& node);
@@ -34,6 +29,7 @@ std::string_view kind_of(const yaml::Node& map, std::initializer_list<std::strin
                          std::string_view what);
 
 Count parse_positive(const Name& value, std::string_view what);
+Count parse_spare(const Name& value, std::string_view what);
 double parse_clock(const Name& value, std::string_view what);
 int parse_stages(const Name& value, std::string_view what);
 

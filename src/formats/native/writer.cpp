@@ -11,6 +11,7 @@
 #include "ir/estimate.hpp"
 #include "ir/names.hpp"
 #include "ir/outline.hpp"
+#include "ir/reduction.hpp"
 
 namespace einloom::native {
 namespace {
@@ -28,6 +29,15 @@ std::string tensor_text(const Workload& workload, const Einsum& einsum, const Te
     text += rank_text(workload, einsum, rank);
   });
   return tensor.name + '[' + text + ']';
+}
+
+bool reduces(const Einsum& einsum) {
+  const std::vector<Term>& output = einsum.tensors.back().terms;
+  return std::ranges::any_of(einsum.tensors, [&](const Tensor& tensor) {
+    return std::ranges::any_of(tensor.terms, [&](const Term& term) {
+      return std::ranges::count(output, term.dimension, &Term::dimension) == 0;
+    });
+  });
 }
 
 /// For a cascade in which roles give a tensor several widths, which its name cannot.
@@ -258,10 +268,9 @@ std::string einsum_text(const Workload& workload, const Einsum& einsum) {
                ? tensor_text(workload, einsum, einsum.tensors[operation.argument])
                : operation.text;
   });
-  const char* assignment = einsum.reduction == Reduction::kSum   ? " += "
-                           : einsum.reduction == Reduction::kMax ? " max= "
-                                                                 : " min= ";
-  return tensor_text(workload, einsum, einsum.tensors.back()) + assignment + body;
+  const bool assigns = einsum.reduction == Reduction::kSum && !reduces(einsum);
+  return formatted("{} {}= {}", tensor_text(workload, einsum, einsum.tensors.back()),
+                   assigns ? "" : symbol_of(einsum.reduction), body);
 }
 
 std::string loop_target(const LoopNode& loop) {

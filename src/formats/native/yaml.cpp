@@ -6,8 +6,15 @@
 #include <new>
 #include <set>
 
+#include "formats/numbers.hpp"
+#include "formats/text.hpp"
+
 namespace einloom::yaml {
 namespace {
+
+constexpr std::size_t kBytesForANode = 16;
+/// The tag of a value that leaves its key out.
+constexpr std::string_view kNull = "!!null";
 
 std::string_view view(const yaml_char_t* text) {
   return text == nullptr ? std::string_view() : reinterpret_cast<const char*>(text);
@@ -20,6 +27,26 @@ Places places_in(const Node& map) {
   Places places;
   for (const Entry& entry : map.entries) places.emplace(entry.key->text, places.size());
   return places;
+}
+
+/// How to mend a syntax error on this line, counted from 0, if it has one of the usual causes.
+std::string advice_for(std::string_view text, std::size_t problem_line) {
+  std::string_view line;
+  for (std::size_t id = 0; id <= problem_line; ++id) {
+    line = text.substr(0, text.find('\n'));
+    text.remove_prefix(std::min(line.size() + 1, text.size()));
+    if (trimmed(line).starts_with("//") || trimmed(line).starts_with("/*")) {
+      return formatted("; begin the comment on line {} with '#'", id + 1);
+    }
+  }
+  if (line.starts_with("```")) return "; remove Markdown's ``` lines";
+  if (line.substr(0, line.find_first_not_of(" \t")).find('\t') != std::string_view::npos) {
+    return "; indent with spaces, not tabs";
+  }
+  if (line.find("einsum") < line.rfind('[') && line.rfind('[') != std::string_view::npos) {
+    return "; inside { } or [ ], put the Einsum in straight quotes";
+  }
+  return "";
 }
 
 /// Builds nodes from libyaml's events.
@@ -70,17 +97,8 @@ class Builder {
                              before.size() - (before.rfind('\n') + 1)};
       return {at(mark), "{}; save the file as UTF-8 text", parser_.problem};
     }
-    std::string_view line = text_;
-    for (std::size_t i = 0; i < parser_.problem_mark.line; ++i) {
-      line.remove_prefix(line.find('\n') + 1);
-    }
-    line = line.substr(0, line.find('\n'));
-    std::string advice;
-    if (line.substr(0, line.find_first_not_of(" \t")).find('\t') != std::string_view::npos) {
-      advice = "; indent with spaces, not tabs";
-    } else if (line.find("einsum") < line.rfind('[') && line.rfind('[') != std::string_view::npos) {
-      advice = "; inside { } or [ ], put the Einsum in quotes";
-    } else if (parser_.context != nullptr) {
+    std::string advice = advice_for(text_, parser_.problem_mark.line);
+    if (advice.empty() && parser_.context != nullptr) {
       advice =
           formatted(" {} that starts on line {}", parser_.context, parser_.context_mark.line + 1);
     }
@@ -89,15 +107,19 @@ class Builder {
 
   const Node* node(int nesting) {
     const Source source = at(event_.start_mark);
-    if (nesting > kMaxNesting) throw Error(source, "nested over {} deep", kMaxNesting);
     if (event_.type == YAML_ALIAS_EVENT) {
       const auto found = anchors_.find(view(event_.data.alias.anchor));
-      if (found != anchors_.end()) return found->second;
-      throw Error(source, "no anchor '&{}' is complete before this alias",
-                  view(event_.data.alias.anchor));
+      if (found == anchors_.end()) {
+        throw Error(source, "no anchor '&{}' is complete before this alias",
+                    view(event_.data.alias.anchor));
+      }
+      admit(*found->second, source, nesting);
+      return found->second;
     }
     Node& built = nodes_.emplace_back();
     built.source = source;
+    if (event_.type == YAML_SCALAR_EVENT) read_scalar(built);
+    admit(built, source, nesting);
     std::string anchor;
     const auto properties = [&](const auto& data) {
       anchor = view(data.anchor);
@@ -110,8 +132,6 @@ class Builder {
     };
     if (event_.type == YAML_SCALAR_EVENT) {
       properties(event_.data.scalar);
-      built.text.assign(event_.data.scalar.value,
-                        event_.data.scalar.value + event_.data.scalar.length);
     } else if (event_.type == YAML_SEQUENCE_START_EVENT) {
       properties(event_.data.sequence_start);
       built.kind = Node::Kind::kList;
@@ -119,6 +139,7 @@ class Builder {
     } else {
       properties(event_.data.mapping_start);
       read_map(built, nesting);
+      std::erase_if(built.entries, [](const Entry& entry) { return entry.value->tag == kNull; });
     }
     built.anchored = !anchor.empty();
     if (built.anchored) anchors_[anchor] = &built;
@@ -128,11 +149,35 @@ class Builder {
   const Node* child(Node& parent, int nesting) {
     const Node* read = node(nesting + 1);
     parent.expanded_size += read->expanded_size;
-    if (parent.expanded_size > kMaxExpandedNodes) {
-      throw Error(parent.source, "this holds over {} values, with its aliases written out",
+    parent.height = std::max(parent.height, read->height + 1);
+    return read;
+  }
+
+  void admit(const Node& node, const Source& source, int nesting) {
+    if (nesting + node.height > kMaxNesting) {
+      throw Error(source, "nested over {} deep", kMaxNesting);
+    }
+    expanded_size_ += node.expanded_size;
+    if (expanded_size_ > kMaxExpandedNodes) {
+      throw Error(source, "the file holds over {} values, with its aliases written out",
                   kMaxExpandedNodes);
     }
-    return read;
+  }
+
+  void read_scalar(Node& node) const {
+    const auto& scalar = event_.data.scalar;
+    std::string& text = node.text.assign(scalar.value, scalar.value + scalar.length);
+    node.expanded_size += text.size() / kBytesForANode;
+    if (text.find('\0') != std::string::npos) {
+      throw Error(node.source, "this text holds a NUL character; remove it");
+    }
+    if (dialect_ != Dialect::kPlain) return;
+    if (text == "…") text = "...";
+    if (scalar.style != YAML_PLAIN_SCALAR_STYLE) return;
+    if (starts_with_quote(text)) {
+      throw Error(node.source, "YAML takes only straight quotes; replace these with \" or '");
+    }
+    if (text == "null" || text == "Null" || text == "NULL" || text == "~") node.tag = kNull;
   }
 
   void read_map(Node& map, int nesting) {
@@ -191,6 +236,7 @@ class Builder {
   Dialect dialect_;
   std::deque<Node>& nodes_;
   Anchors& anchors_;
+  std::size_t expanded_size_ = 0;
   yaml_parser_t parser_{};
   yaml_event_t event_{};
 };
@@ -218,9 +264,13 @@ const std::vector<const Node*>& Node::list(std::string_view what) const {
 const std::vector<Entry>& Node::map(std::string_view what) const {
   if (kind != Kind::kMap) throw Error(source, "{} must be a map of 'key: value' pairs", what);
   for (const Entry& entry : entries) {
-    const bool no_value = entry.value->kind == Kind::kScalar && entry.value->text.empty();
-    if (no_value && entry.key->text.find(':') != std::string::npos) {
-      throw Error(entry.key->source, "'{}' needs a space after its colon", entry.key->text);
+    if (entry.value->kind != Kind::kScalar || !entry.value->text.empty()) continue;
+    const Node& key = *entry.key;
+    if (key.text.find(':') != std::string::npos) {
+      throw Error(key.source, "'{}' needs a space after its colon", key.text);
+    }
+    if (starts_with_digit(key.text) && &entry != entries.data()) {
+      throw Error(key.source, "the comma before '{}' ends a value; {}", key.text, kNumberAdvice);
     }
   }
   return entries;
@@ -246,9 +296,13 @@ std::vector<Name> Node::names(std::string_view what) const {
   return all;
 }
 
+bool starts_with_quote(std::string_view text) {
+  return with_plain_signs(text.substr(0, 3)).find_first_of("\"'") == 0;
+}
+
 std::vector<const Node*> Documents::parse(std::string_view text, const Source& file) {
   if (dialect_ == Dialect::kPlain) anchors_.clear();
-  return Builder(text, file, dialect_, nodes_, anchors_).documents();
+  return Builder(with_plain_spaces(text), file, dialect_, nodes_, anchors_).documents();
 }
 
 }  // namespace einloom::yaml

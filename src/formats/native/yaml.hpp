@@ -28,11 +28,13 @@ struct Node {
   Kind kind = Kind::kScalar;
   Source source;
   std::string text;
-  std::string tag;  ///< Such as "!Container". Only Dialect::kTimeloop has any.
+  std::string tag;  ///< Such as "!Container". Only Timeloop's files write any.
   bool anchored = false;
   std::vector<const Node*> items;
   std::vector<Entry> entries;
-  std::size_t expanded_size = 1;  ///< Its number of nodes, with each alias written out.
+  // With each alias written out:
+  int height = 0;
+  std::size_t expanded_size = 1;  ///< Its nodes, of which a long text counts as several.
 
   /// The value of `key` in a map, or null.
   const Node* find(std::string_view key) const;
@@ -50,7 +52,11 @@ struct Node {
   std::vector<Name> names(std::string_view what) const;
 };
 
-/// Timeloop's adds tags, the recursive merge key `<<<`, and anchors that later files can use.
+/// Straight or typographic.
+bool starts_with_quote(std::string_view text);
+
+/// In the plain one, null leaves a key out. Timeloop's adds tags, the recursive merge key `<<<`,
+/// and anchors that later files can use.
 enum class Dialect { kPlain, kTimeloop };
 
 using Anchors = std::map<std::string, const Node*, std::less<>>;

@@ -3,10 +3,11 @@
 #include <yaml.h>
 
 #include <algorithm>
-#include <cctype>
 #include <new>
 #include <stdexcept>
 
+#include "formats/native/yaml.hpp"
+#include "formats/text.hpp"
 #include "ir/error.hpp"
 
 namespace einloom::yaml {
@@ -15,11 +16,10 @@ namespace {
 /// Whether other programs would read it, unquoted, as a number, a truth value, null or a merge.
 bool looks_typed(std::string_view value) {
   if (value.empty() || value.find_first_of("+-.~<=") == 0) return value != "...";
-  std::string word(value);
-  for (char& c : word) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  const std::string word = lowercase(value);
   const std::initializer_list<std::string_view> kWords{"true", "false", "yes", "no",
                                                        "on",   "off",   "null"};
-  const bool numeric = std::isdigit(static_cast<unsigned char>(word[0])) != 0 &&
+  const bool numeric = starts_with_digit(word) &&
                        word.find_first_not_of("0123456789abcdefox_.:+-") == std::string::npos;
   return numeric || std::ranges::count(kWords, word) != 0;
 }
@@ -81,8 +81,8 @@ void Emitter::begin_list(bool in_line) {
 void Emitter::end_list() { state_->emit(yaml_sequence_end_event_initialize(&state_->event)); }
 
 void Emitter::text(std::string_view value) {
-  state_->scalar(value,
-                 looks_typed(value) ? YAML_SINGLE_QUOTED_SCALAR_STYLE : YAML_ANY_SCALAR_STYLE);
+  const bool quoted = looks_typed(value) || starts_with_quote(value);
+  state_->scalar(value, quoted ? YAML_SINGLE_QUOTED_SCALAR_STYLE : YAML_ANY_SCALAR_STYLE);
 }
 
 void Emitter::literal(std::string_view value) { state_->scalar(value, YAML_PLAIN_SCALAR_STYLE); }
