@@ -143,6 +143,7 @@ def test_spellings(cost, spelling):
         ("DSCONV", CONV.replace("K: 4", "K: 1"), (126, 18, 70)),
         ("NGCONV", "G: 5, " + CONV, (630, 360, 700)),
         ("GEMM", "M: 2, K: 3, N: 5", (6, 15, 10)),
+        ("BMM", "B: 7, M: 2, K: 3, N: 5", (42, 105, 70)),
     ],
 )
 def test_layer_types(cost, kind, dimensions, sizes):

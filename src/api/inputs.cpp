@@ -30,7 +30,8 @@ Format format_of(const InputFile& file) {
   if (maestro::starts_like_hardware(file)) return Format::kHardware;
   // Failing that, the name says which reader's message will help.
   if (!file.source.file->ends_with(".m")) return Format::kNative;
-  return file.text.find('{') == std::string::npos ? Format::kHardware : Format::kDirectives;
+  const auto has = [&](char mark) { return file.text.find(mark) != std::string::npos; };
+  return has(':') && !has('{') ? Format::kHardware : Format::kDirectives;
 }
 
 void Inputs::add(const InputFile& file) {

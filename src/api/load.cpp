@@ -8,7 +8,6 @@
 #include "api/notes.hpp"
 #include "api/onnx.hpp"
 #include "formats/maestro/lowering.hpp"
-#include "formats/maestro/parser.hpp"
 #include "formats/native/constraints.hpp"
 #include "formats/native/reader.hpp"
 #include "formats/timeloop/reader.hpp"
@@ -19,11 +18,16 @@ namespace {
 
 using SharedArchitecture = std::shared_ptr<const Architecture>;
 
+/// MAESTRO's files are no YAML, and their comments may have any of Timeloop's words.
+bool is_timeloop(const InputFile& file) {
+  return timeloop::recognises(file) && format_of(file) == Format::kNative;
+}
+
 /// The native architecture that the options name, if any. MAESTRO's or Timeloop's joins `inputs`.
 SharedArchitecture open_architecture(Inputs& inputs, const LoadOptions& options) {
   if (!options.architecture) return nullptr;
   const InputFile file = options.open(*options.architecture, "architecture");
-  if (timeloop::recognises(file)) {
+  if (is_timeloop(file)) {
     if (inputs.timeloop.empty()) {
       throw Error(file.source,
                   "an architecture in Timeloop's format goes with one of its problems; 'einloom "
@@ -106,7 +110,7 @@ void check_mappings(const Network& network, Purpose purpose) {
 Network load_timeloop(const Inputs& inputs, const SharedArchitecture& chosen,
                       const LoadOptions& options) {
   for (const InputFile& file : inputs.timeloop) {
-    if (!file.tree && !maestro::starts_like_document(file)) continue;
+    if (!file.tree && format_of(file) == Format::kNative) continue;
     throw Error(file.source, "this is not one of Timeloop's files, so it cannot go with them");
   }
   if (options.dataflow) {
@@ -131,7 +135,7 @@ Network load_timeloop(const Inputs& inputs, const SharedArchitecture& chosen,
 Network load(std::span<const InputFile> files, const LoadOptions& options) {
   if (files.empty()) throw Error({}, "there is no input");
   Inputs inputs;
-  if (std::ranges::any_of(files, timeloop::recognises)) {
+  if (std::ranges::any_of(files, is_timeloop)) {
     inputs.timeloop.assign(files.begin(), files.end());
   } else {
     for (const InputFile& file : files) inputs.add(file);

@@ -58,6 +58,7 @@ constexpr auto kReplacedByHardwareFile =
                                      "offchip_bw_cstr", "noc_hops", "noc_hop_latency"});
 
 std::string_view full_name(std::string_view written) {
+  if (written == "DFSL_file") return "Mapping_file";  // Its name in MAESTRO's earlier releases.
   std::vector<std::string_view> all(kMaestroFlags.begin(), kMaestroFlags.end());
   std::ranges::remove_copy(maestro::hardware_keys(), std::back_inserter(all), "NoC_NumHops");
   all.emplace_back("apply_dataflow");
@@ -197,7 +198,7 @@ std::string_view maestro_help() {
 Usage: einloom maestro --Mapping_file=FILE [--FLAG=VALUE]...
 
 Files:
-  --Mapping_file FILE       The layers and their dataflows
+  --Mapping_file FILE       The layers and their dataflows; also --DFSL_file
   --HW_file FILE            Replaces the flags marked *
   --apply_dataflow FILE     One dataflow, or a built-in's name, for every layer
 Hardware (sizes in elements, bandwidths in elements per cycle):
@@ -205,6 +206,7 @@ Hardware (sizes in elements, bandwidths in elements per cycle):
   --num_simd_lanes N        [1]
   --l1_size_cstr N *, --l2_size_cstr N *, --noc_bw_cstr N *     [no limit]
   --offchip_bw_cstr N *     [70000]
+  --noc_hops N *, --noc_hop_latency N *     Their product is the NoC's latency [1, 0]
   --noc_mc_support BOOL     Whether the NoC multicasts [true]
 Output:
   --print_res BOOL          The report on standard output [true]

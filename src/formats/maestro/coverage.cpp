@@ -80,7 +80,7 @@ class GroupCoverage {
     Count first = 0;
     for (int dim = 0; dim < kLoopDims; ++dim) first += place_[dim] * ranges[dim].begin;
     IndexSet set{{first, first + 1}};
-    for (const Dim dim : {kN, kG, kM, kK, kC, kR, kOutY, kS, kOutX}) {
+    for (const Dim dim : {kN, kG, kB, kM, kK, kC, kR, kOutY, kS, kOutX}) {
       if (has(group_, dim)) set = sets_.repeat(set, ranges[dim].size(), place_[dim]);
     }
     for (const Dim input : {kY, kX}) {

@@ -39,7 +39,7 @@ constexpr auto kKeys = std::to_array<Key>({
     {"l1_size_cstr", set_limit<&Hardware::l1_size>, "L1Size"},
     {"l2_size_cstr", set_limit<&Hardware::l2_size>, "L2Size"},
     {"noc_bw_cstr", set_limit<&Hardware::noc_bandwidth>, "NoC_BW"},
-    {"offchip_bw_cstr", set_limit<&Hardware::offchip_bandwidth>},
+    {"offchip_bw_cstr", set_limit<&Hardware::offchip_bandwidth>, "OffChip_BW"},
     {"NoC_NumHops", set_count<&Hardware::noc_latency, 0>},
     {"mac_energy", set_constant<&Constants::mac_energy>},
     {"l1_energy", set_constant<&Constants::l1_energy>},
@@ -62,11 +62,24 @@ constexpr auto kKeyNames = [] {
   return names;
 }();
 
+/// MAESTRO takes a hyphen for space, so its files may start with YAML's `---`.
+void skip_to_key(Lexer& in) {
+  do {
+    in.skip_separators();
+  } while (in.take("-"));
+}
+
 const Key* find_key(std::string_view name) {
   const auto* found = std::ranges::find_if(kKeys, [&](const Key& key) {
     return !name.empty() && (key.name == name || key.older_name == name);
   });
   return found == kKeys.end() ? nullptr : found;
+}
+
+const Key& known_key(const Name& name) {
+  const Key* found = find_key(name.text);
+  if (found == nullptr) throw unknown_name("hardware key", name, kKeyNames);
+  return *found;
 }
 
 std::optional<Rate> per_cycle(std::optional<Count> elements) {
@@ -78,37 +91,32 @@ std::optional<Rate> per_cycle(std::optional<Count> elements) {
 std::span<const std::string_view> hardware_keys() { return kKeyNames; }
 
 void set_hardware_key(Hardware& hardware, const Name& key, const Name& value) {
-  const Key* found = find_key(key.text);
-  if (found == nullptr) throw unknown_name("hardware key", key, kKeyNames);
-  found->set(hardware, value, key.text);
+  known_key(key).set(hardware, value, key.text);
 }
 
 std::vector<std::string> read_hardware(const InputFile& file, Hardware& hardware) {
   std::vector<std::string> given;
   hardware.source = file.source;
   Lexer in(file);
-  for (in.skip_separators(); !in.peek().empty(); in.skip_separators()) {
-    const Name key = in.word("a hardware key");
-    const Key* known = find_key(key.text);
-    if (known == nullptr) throw unknown_name("hardware key", key, kKeyNames);
-    if (std::ranges::count(given, known->name) != 0) {
+  for (skip_to_key(in); !in.peek().empty(); skip_to_key(in)) {
+    const Name key = in.keyword("a hardware key");
+    const Key& known = known_key(key);
+    if (std::ranges::count(given, known.name) != 0) {
       throw Error(key.source, "repeated key '{}'", key.text);
     }
-    given.emplace_back(known->name);
+    given.emplace_back(known.name);
     in.skip_separators();
-    Name value = in.word("a positive number");
-    if (value.text.ends_with('e') && (in.peek() == "-" || in.peek() == "+")) {
-      value.text += in.peek();
-      in.advance();
-      value.text += in.word("an exponent").text;
-    }
-    known->set(hardware, value, key.text);
+    known.set(hardware, in.number(), key.text);
   }
   if (given.empty()) throw in.expected("a hardware key, such as 'num_pes: 256'");
   return given;
 }
 
-bool starts_like_hardware(const InputFile& file) { return find_key(Lexer(file).peek()) != nullptr; }
+bool starts_like_hardware(const InputFile& file) {
+  Lexer in(file);
+  skip_to_key(in);
+  return find_key(in.peek()) != nullptr;
+}
 
 Architecture architecture_of(const Hardware& hardware, std::span<const Count> units) {
   const Constants& constants = hardware.constants;

@@ -21,13 +21,14 @@ struct TypeInfo {
 };
 
 /// In the order of LayerType.
-const std::array<TypeInfo, 5>& types() {
-  static const std::array<TypeInfo, 5> kTypes{{
+const std::array<TypeInfo, 6>& types() {
+  static const std::array<TypeInfo, 6> kTypes{{
       {"CONV", {{{kN, kC, kY, kX}, {kK, kC, kR, kS}, {kN, kK, kOutY, kOutX}}}},
       {"DSCONV", {{{kN, kC, kY, kX}, {kC, kR, kS}, {kN, kC, kOutY, kOutX}}}},
       {"NGCONV", {{{kN, kG, kC, kY, kX}, {kG, kK, kC, kR, kS}, {kN, kG, kK, kOutY, kOutX}}}},
       {"TRCONV", {{{kN, kC, kY, kX}, {kK, kC, kR, kS}, {kN, kK, kOutY, kOutX}}}},
       {"GEMM", {{{kM, kK}, {kK, kN}, {kM, kN}}}},
+      {"BMM", {{{kB, kM, kK}, {kB, kK, kN}, {kB, kM, kN}}}},
   }};
   return kTypes;
 }
@@ -53,7 +54,7 @@ LayerType layer_type(const Name& name) {
 std::string_view type_name(LayerType type) { return types()[static_cast<int>(type)].name; }
 
 void check_dimensions(const LayerText& layer, const Source& source) {
-  const bool gemm = layer.type == LayerType::kGemm;
+  const bool gemm = !has(info(layer).dimensions(), kY);
   Sizes given = layer.declared;
   if (!gemm) given[kN] = 1;
   for (const Axis& axis : kAxes) {
@@ -63,8 +64,8 @@ void check_dimensions(const LayerText& layer, const Source& source) {
     given[axis.input] = given[axis.output] = std::max(given[axis.input], given[axis.output]);
     if (gemm &&
         std::max({given[axis.input], given[axis.filter], layer.strides[axis_of(axis.input)]}) > 1) {
-      throw Error(source, "a GEMM layer has no {}, {} or stride", kDimNames[axis.input],
-                  kDimNames[axis.filter]);
+      throw Error(source, "a {} layer has no {}, {} or stride", info(layer).name,
+                  kDimNames[axis.input], kDimNames[axis.filter]);
     }
   }
   for (const std::vector<Dim>& tensor : info(layer).tensors) {
@@ -102,8 +103,9 @@ Shape shape_of(const LayerText& layer, const Dataflow& dataflow, std::vector<std
   for (const auto& [input, output, filter] : kAxes) {
     const Count stride = layer.strides[axis_of(input)];
     Sizes& written = shape.written;
-    if (layer.declared[output] != 0)
+    if (layer.declared[output] != 0) {
       written[input] = checked_add(written[output], written[filter] - 1);
+    }
     if (written[input] < written[filter]) {
       throw Error(layer.source,
                   "the filter ({} = {}) is larger than the input ({} = {}); count padding as input",

@@ -13,6 +13,8 @@ namespace {
 
 constexpr std::size_t kMaxExpressionItems = 128;
 constexpr std::size_t kMaxDirectives = 120;
+constexpr std::size_t kMaxLayers = 100'000;
+constexpr std::size_t kMaxConstants = 10'000;
 constexpr int kMaxNesting = 32;
 
 std::optional<Directive::Kind> directive_kind(std::string_view word) {
@@ -27,6 +29,7 @@ class Parser {
   explicit Parser(const InputFile& file) : in_(file) {}
 
   Document run() {
+    if (in_.peek().empty()) throw Error(in_.here(), "the file is empty, or has only comments");
     for (in_.skip_separators(); !in_.peek().empty(); in_.skip_separators()) {
       const Source source = in_.here();
       const bool bare = directive_kind(in_.peek()).has_value();
@@ -37,6 +40,11 @@ class Parser {
         constant();
       } else if (in_.take("Network")) {
         network(source);
+      } else if (in_.peek() == "}" && !document_.layers.empty()) {
+        in_.advance();  // One too many, as MAESTRO allows. No layer can be lost by it.
+      } else if (in_.peek() == "Layer" && !document_.layers.empty()) {
+        throw Error(source, "this layer is outside the network, which the '}}' on line {} closes",
+                    last_closed_);
       } else if (in_.peek() == "Layer") {
         throw Error(source, "a layer must be inside 'Network name {{ ... }}'");
       } else if (in_.peek() == "Accelerator") {
@@ -52,7 +60,7 @@ class Parser {
 
  private:
   Error unknown(std::string_view kind, std::initializer_list<std::string_view> known) {
-    return unknown_name(kind, in_.word(formatted("a {}", kind)), known);
+    return unknown_name(kind, in_.keyword(formatted("a {}", kind)), known);
   }
 
   /// Whether the block that opened at `start` goes on.
@@ -61,12 +69,16 @@ class Parser {
     if (in_.peek().empty()) {
       throw in_.expected(formatted("a '}}' to close the block of line {}", start.line));
     }
+    if (in_.peek() == "}") last_closed_ = in_.here().line;
     return !in_.take("}");
   }
 
   void constant() {
     const Name name = in_.word("the constant's name");
     const Count value = fixed_number();
+    if (constants_.size() == kMaxConstants) {
+      throw Error(name.source, "the limit is {} constants", kMaxConstants);
+    }
     if (constants_.try_emplace(name.text, value).first->second != value) {
       throw Error(name.source, "constant '{}' already has another value", name.text);
     }
@@ -78,6 +90,9 @@ class Parser {
     while (inside(start)) {
       const Source source = in_.here();
       if (!in_.take("Layer")) throw unknown("keyword", {"Layer"});
+      if (document_.layers.size() == kMaxLayers) {
+        throw Error(source, "the limit is {} layers in a file", kMaxLayers);
+      }
       document_.layers.push_back(layer(source));
       document_.layers.back().network = name;
     }
@@ -152,8 +167,9 @@ class Parser {
       if (name.ends_with(prime)) name.replace(name.size() - prime.size(), prime.size(), "'");
     }
     const auto* found = std::ranges::find(kDimNames, name);
-    if (found == kDimNames.end())
-      throw unknown_name("dimension", in_.word("a dimension"), kDimNames);
+    if (found == kDimNames.end()) {
+      throw unknown_name("dimension", in_.keyword("a dimension"), kDimNames);
+    }
     in_.advance();
     return static_cast<Dim>(found - kDimNames.begin());
   }
@@ -238,7 +254,10 @@ class Parser {
 
   void primary(Expression& expression, int nesting) {
     if (nesting > kMaxNesting || expression.size() > kMaxExpressionItems) {
-      throw Error(in_.here(), "the expression is too long");
+      throw Error(
+          in_.here(),
+          "the expression is too long: the limits are {} numbers and operators, nested {} deep",
+          kMaxExpressionItems, kMaxNesting);
     }
     if (in_.take("(")) {
       sum(expression, nesting + 1);
@@ -248,8 +267,7 @@ class Parser {
       expression.push_back({'S', dimension()});
       if (parenthesised) in_.expect(")");
     } else if (in_.at_number()) {
-      const Name number = in_.word("a number");
-      expression.push_back({'0', parse_count(number, "a size", 0)});
+      expression.push_back({'0', parse_count(in_.number(), "a size", 0)});
     } else {
       expression.push_back({'0', constant_value(in_.word("a positive number"))});
     }
@@ -262,6 +280,11 @@ class Parser {
       throw Error(name.source,
                   "TileSz() stands for a free choice; write the tile size in its place");
     }
+    if (constants_.empty() && in_.peek() != "(") {
+      throw Error(name.source,
+                  "unknown constant '{0}'; define it earlier in this file, as in 'Constant {0} 4;'",
+                  name.text);
+    }
     std::vector<std::string_view> known{"Sz"};
     for (const auto& [each, value] : constants_) known.emplace_back(each);
     throw unknown_name("constant", name, known);
@@ -269,6 +292,7 @@ class Parser {
 
   Lexer in_;
   Document document_;
+  int last_closed_ = 0;  ///< The line on which the latest block ended.
   std::map<std::string, Count, std::less<>> constants_;
 };
 
@@ -277,9 +301,10 @@ class Parser {
 Document parse_document(const InputFile& file) { return Parser(file).run(); }
 
 bool starts_like_document(const InputFile& file) {
-  const std::string_view first = Lexer(file).peek();
+  const Lexer in(file);
+  const std::string_view first = in.peek();
   return first == "Network" || first == "Constant" || first == "Dataflow" || first == "Layer" ||
-         directive_kind(first);
+         first == "Accelerator" || directive_kind(first);
 }
 
 }  // namespace einloom::maestro

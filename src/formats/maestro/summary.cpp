@@ -59,7 +59,7 @@ void add_steps(std::span<const StepProfile> profiles, const Hardware& hardware, 
 
 }  // namespace
 
-/// MAESTRO's fitted sizes of a bus and its arbiter, priced by the constants.
+// MAESTRO's fitted sizes of a bus and its arbiter, priced by the constants.
 void add_area_and_power(const Hardware& hardware, double bus_width, Summary& summary) {
   const Constants& constants = hardware.constants;
   const double pes = real(hardware.pes);

@@ -12,11 +12,11 @@
 namespace einloom::maestro {
 
 /// The dimensions of operations, then the input's coordinates Y and X.
-enum Dim { kN, kG, kM, kK, kC, kOutY, kOutX, kR, kS, kY, kX };
-inline constexpr int kLoopDims = 9;
-inline constexpr int kDims = 11;
-inline constexpr std::array<std::string_view, kDims> kDimNames{"N",  "G", "M", "K", "C", "Y'",
-                                                               "X'", "R", "S", "Y", "X"};
+enum Dim { kN, kG, kB, kM, kK, kC, kOutY, kOutX, kR, kS, kY, kX };
+inline constexpr int kLoopDims = 10;
+inline constexpr int kDims = 12;
+inline constexpr std::array<std::string_view, kDims> kDimNames{"N",  "G",  "B", "M", "K", "C",
+                                                               "Y'", "X'", "R", "S", "Y", "X"};
 
 /// Rows or columns of a convolution: `input = stride * output + filter`.
 struct Axis {
@@ -62,7 +62,7 @@ struct Dataflow {
   Source source;
 };
 
-enum class LayerType { kConv, kDepthwise, kGrouped, kTransposed, kGemm };
+enum class LayerType { kConv, kDepthwise, kGrouped, kTransposed, kGemm, kBatchedGemm };
 
 struct LayerText {
   std::string network;
