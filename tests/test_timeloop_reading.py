@@ -1,6 +1,7 @@
 """Timeloop's forms and spellings, and what cannot be read."""
 
 import re
+import textwrap
 
 import pytest
 
@@ -66,6 +67,9 @@ SAME = {
     + "problem: {<<<: *base, instance: {M: 8}}\n"
     + TREE
     + MAPPING,
+    "a byte-order mark and CRLF": "\ufeff" + DESIGN.replace("\n", "\r\n"),
+    "UTF-16": DESIGN.encode("utf-16"),
+    "Jinja in comments": DESIGN.replace("\n", "\t# {{ größe }}\n"),
     "no sparse optimizations": DESIGN + "sparse_optimizations: {version: 0.4, targets: []}\n",
 }
 
@@ -87,6 +91,30 @@ def test_files_share_anchors_and_includes_and_each_problem_is_a_layer(program):
     ]
     assert first["name"] == "first" and figures(first) == figures(layer_of(program, DESIGN))
     assert "the factors of 'K' make 4, but its size is 5" in second["error"]
+
+
+def test_a_problem_names_its_shape_by_the_file(program):
+    shape = textwrap.dedent("\n".join(PROBLEM.splitlines()[1:-1]))
+    problem = "problem: {shape: my-gemm, instance: {M: 8, N: 12, K: 4}}\n"
+    files = (
+        program.write("shapes/my-gemm.yaml", shape),
+        program.write("a.yaml", problem + TREE + MAPPING),
+    )
+    result = program.result(*files)
+    assert result["notes"] == [] and result["layers"] == [layer_of(program, DESIGN)]
+    (note,) = program.result(files[0], program.write("a.yaml", DESIGN))["notes"]
+    assert "no problem has 'shape: my-gemm'" in note
+
+
+@pytest.mark.parametrize(
+    ("zeros", "index", "notes"),
+    [("Wstride: 0", "R,Q+S", 0), ("Wstride: 0, Wdilation: 0", "Q+S", 1)],
+)
+def test_a_coefficient_of_zero_leaves_its_term_out(program, zeros, index, notes):
+    text = f"problem: {{shape: cnn-layer, N: 1, K: 2, C: 2, R: 3, S: 3, P: 1, Q: 4, {zeros}}}"
+    done = program.run("convert", program.write("a.yaml", text))
+    assert f"Inputs[N,C,{index}]" in done.stdout
+    assert done.stderr.count("'R' does not move the index") == notes == done.stderr.count("note:")
 
 
 @pytest.mark.parametrize(
@@ -156,6 +184,14 @@ def test_the_ert_prices_what_has_no_energy_of_its_own(program):
     assert "leakage is not counted" in notes and "take 2 mm^2" in notes
 
 
+@pytest.mark.parametrize(("action", "notes"), [("access", 0), ("read", 1), ("write", 1)])
+def test_a_table_with_one_action_prices_reads_and_writes(program, action, notes):
+    table = f"ERT: {{tables: [{{name: System.GLB, actions: [{{name: {action}, energy: 8}}]}}]}}"
+    text = changed(DESIGN, ", vector_access_energy: 8", "") + table
+    result = program.result(program.write("a.yaml", text))
+    assert result["layers"] == [layer_of(program, DESIGN)] and len(result["notes"]) == notes
+
+
 def test_missing_energies_are_marked_as_estimates(program):
     result = program.result(program.write("a.yaml", re.sub(r", \w*energy: \d+", "", DESIGN)))
     resources = result["layers"][0]["resources"]
@@ -196,6 +232,7 @@ def test_a_problem_runs_on_a_native_architecture(program):
             changed(DESIGN, "  instance:", "  histograms: [1]\n  instance:"),
             "Timeloop: 'histograms'",
         ),
+        (changed(DESIGN, "depth: 64", "depth: null"), "'GLB' has no 'entries', 'depth' or"),
         (DESIGN + "mappng: [1]\n", "'mappng' is not used"),
         (
             changed(DESIGN, "K: 4}", "K: 4, HStride: 2}"),
@@ -274,6 +311,12 @@ UNREADABLE = [
     (changed(DESIGN, "meshX: 4,", "meshX: 3,"), "do not lay out in a full rectangle"),
     (changed(DESIGN, "meshX: 4, energy", "meshX: 2, energy"), "do not divide among"),
     (changed(DESIGN, "class: intmac", "class: alu"), "there is no compute unit"),
+    (
+        changed(DESIGN, "class: DRAM", "class: dram"),
+        "'DRAM' is no level, since its class is 'dram'",
+    ),
+    (changed(DESIGN, "M: 8", "M: 1,024"), "the comma before '024'"),
+    (changed(DESIGN, "energy: 2", "energy: 1e99 * 1e99"), "over the limit of 1e+100"),
     (changed(DESIGN, "target: GLB", "target: GBL"), "unknown target 'GBL'"),
     (changed(DESIGN, "M=2 N=3", "M=2 X=3"), "unknown dimension 'X'"),
     (changed(DESIGN, "M=2 N=3", "M=two"), "cannot read the factors"),

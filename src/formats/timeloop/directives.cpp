@@ -99,9 +99,18 @@ class DirectiveReader {
       }
       known.emplace_back(tier.name.text);
     }
-    for (const Name& other : context_.hierarchy.other_nodes) known.emplace_back(other.text);
-    if (std::ranges::count(known, target.text) == 0) throw unknown_name("target", target, known);
-    return loose_[target.text];
+    for (const Name& other : context_.hierarchy.other_nodes) {
+      if (std::ranges::count(known, other.text) == 0) known.emplace_back(other.text);
+    }
+    if (std::ranges::count(known, target.text) != 0) return loose_[target.text];
+    for (const Component& other : context_.hierarchy.left_out) {
+      if (other.name.text != target.text) continue;
+      throw Error(target.source,
+                  "'{}' is no level, since its class is '{}'; a storage class has DRAM, SRAM, "
+                  "regfile, smartbuffer or storage in it, in this case of letters",
+                  target.text, other.class_name);
+    }
+    throw unknown_name("target", target, known);
   }
 
   void add(const Name& target, const Name& type, Scoped body) {
@@ -271,8 +280,9 @@ Directives read_constraints(const Sections& sections, const Context& context) {
   Directives directives;
   DirectiveReader reader(context, directives, false);
   for (const NodeConstraints& node : context.hierarchy.constraints) reader.add_node(node);
-  if (const yaml::Node* own = field(*sections.architecture, "constraints"))
+  if (const yaml::Node* own = field(*sections.architecture, "constraints")) {
     reader.add_section(*own);
+  }
   for (const yaml::Node* section : sections.constraints) reader.add_section(*section);
   reader.finish();
   return directives;

@@ -14,6 +14,7 @@ namespace einloom::timeloop {
 namespace {
 
 constexpr std::size_t kMaxTokens = 200;
+constexpr int kMaxNesting = 256;
 
 using Tokens = std::span<const std::string_view>;
 
@@ -42,7 +43,8 @@ std::size_t token_length(std::string_view text) {
 /// Splits at the loosest operator and recurs, so that a branch not taken is never worked out.
 class Evaluator {
  public:
-  Evaluator(Scoped expression, Scopes& scopes) : expression_(expression), scopes_(scopes) {}
+  Evaluator(Scoped expression, Scopes& scopes, int& nesting)
+      : expression_(expression), scopes_(scopes), nesting_(nesting) {}
 
   Value run() {
     std::vector<std::string_view> tokens;
@@ -51,7 +53,9 @@ class Evaluator {
       if (std::isspace(static_cast<unsigned char>(rest[0])) == 0) {
         tokens.push_back(rest.substr(0, length));
       }
-      if (tokens.size() > kMaxTokens) throw unreadable("it is too long");
+      if (tokens.size() > kMaxTokens) {
+        throw unreadable(formatted("the limit is {} names, numbers and marks", kMaxTokens));
+      }
       rest.remove_prefix(length);
     }
     return value(tokens);
@@ -89,6 +93,15 @@ class Evaluator {
 
   Value value(Tokens tokens) {
     if (tokens.empty()) throw unreadable("a value is missing");
+    if (++nesting_ > kMaxNesting) {
+      throw unreadable(formatted("operators and names are nested over {} deep", kMaxNesting));
+    }
+    Value result = logic(tokens);
+    --nesting_;
+    return result;
+  }
+
+  Value logic(Tokens tokens) {
     if (const auto ifs = outer(tokens, {"if"}); !ifs.empty()) {
       const Tokens rest = tokens.subspan(ifs[0] + 1);
       const std::vector<std::size_t> elses = outer(rest, {"else"});
@@ -162,8 +175,9 @@ class Evaluator {
     if (is_quote(token[0])) return std::string(token.substr(1, token.size() - 2));
     if (token == "True" || token == "true") return 1.0;
     if (token == "False" || token == "false") return 0.0;
-    if (std::optional<Value> found = scopes_.look_up(std::string(token), expression_))
+    if (std::optional<Value> found = scopes_.look_up(std::string(token), expression_)) {
       return *found;
+    }
     if (token == "inf") return std::numeric_limits<double>::infinity();
     throw unreadable(formatted("no attribute or variable is named '{}'", token));
   }
@@ -204,12 +218,13 @@ class Evaluator {
 
   Scoped expression_;
   Scopes& scopes_;
+  int& nesting_;
 };
 
 }  // namespace
 
-Value evaluate_expression(Scoped expression, Scopes& scopes) {
-  return Evaluator(expression, scopes).run();
+Value evaluate_expression(Scoped expression, Scopes& scopes, int& nesting) {
+  return Evaluator(expression, scopes, nesting).run();
 }
 
 }  // namespace einloom::timeloop

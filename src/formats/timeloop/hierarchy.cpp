@@ -35,6 +35,7 @@ class HierarchyReader {
 
   Hierarchy run(const yaml::Node& architecture) && {
     architecture.map("'architecture'");
+    hierarchy_.source = architecture.source;
     if (field(architecture, "nodes") != nullptr) {
       allow_fields(architecture, {"version", "nodes"}, "'architecture'");
       hierarchy_.has_nodes = true;
@@ -160,6 +161,7 @@ class HierarchyReader {
             formatted("'{}' is left out, as in Timeloop: its class '{}' is neither storage nor "
                       "compute",
                       component.name.text, component.class_name)));
+        hierarchy_.left_out.push_back(std::move(component));
         continue;
       }
       if (role != Role::kNetwork) {

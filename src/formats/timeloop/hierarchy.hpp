@@ -36,7 +36,9 @@ struct Hierarchy {
   std::vector<NodeConstraints> constraints;
   /// For each `!Parallel`, the names of the nodes in each of its branches.
   std::vector<std::vector<std::vector<Name>>> parallels;
-  std::vector<Name> other_nodes;  ///< What directives may name, though it has no loops.
+  std::vector<Name> other_nodes;    ///< What directives may name, though it has no loops.
+  std::vector<Component> left_out;  ///< Those of a class that Timeloop does not know.
+  Source source;
 };
 
 Hierarchy read_hierarchy(const yaml::Node& architecture, Scopes& scopes, Notes& notes);

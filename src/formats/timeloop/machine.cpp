@@ -5,7 +5,6 @@
 #include <set>
 
 #include "formats/timeloop/attributes.hpp"
-#include "formats/timeloop/tables.hpp"
 #include "ir/estimate.hpp"
 
 namespace einloom::timeloop {
@@ -13,16 +12,14 @@ namespace {
 
 class MachineBuilder {
  public:
-  MachineBuilder(const Sections& sections, Scopes& scopes, Notes& notes)
-      : sections_(sections), scopes_(scopes), notes_(notes) {
-    if (sections.energies != nullptr) table_ = read_energy_table(*sections.energies);
-  }
+  MachineBuilder(const Tables& tables, Scopes& scopes, Notes& notes)
+      : tables_(tables), scopes_(scopes), notes_(notes) {}
 
   Machine run(const Hierarchy& hierarchy) && {
-    machine_.architecture.source = sections_.architecture->source;
+    machine_.architecture.source = hierarchy.source;
     const std::vector<Component>& storage = hierarchy.storage;
     if (std::ranges::all_of(storage, [](const Component& one) { return !one.attributes; })) {
-      throw Error(sections_.architecture->source, "there is no storage level");
+      throw Error(hierarchy.source, "there is no storage level");
     }
     for (std::size_t i = 0; i < storage.size(); ++i) {
       Tier& tier = machine_.tiers.emplace_back(Tier{storage[i].name});
@@ -35,7 +32,7 @@ class MachineBuilder {
       throw not_modelled(wires->source, "wire", "the energy of wires");
     }
     tell_unused(hierarchy);
-    if (sections_.areas != nullptr) tell_area(hierarchy);
+    if (!tables_.areas.empty()) tell_area(hierarchy);
     return std::move(machine_);
   }
 
@@ -59,8 +56,8 @@ class MachineBuilder {
   }
 
   const Actions* actions_of(const std::string& component) {
-    const auto found = table_.find(component);
-    if (found == table_.end()) return nullptr;
+    const auto found = tables_.energies.find(component);
+    if (found == tables_.energies.end()) return nullptr;
     if (found->second.energy({"leak"}).value_or(0) > 0) {
       leaking_.push_back({component, found->second.source});
     }
@@ -79,6 +76,11 @@ class MachineBuilder {
     };
     const std::optional<Count> size = attributes.size(layout);
     if (size) memory.capacity = bytes(*size);
+    if (!size && !attributes.is_dram()) {
+      note(component.name.source,
+           formatted("'{}' has no 'entries', 'depth' or 'sizeKB', so it holds any amount",
+                     component.name.text));
+    }
     price(component, attributes, layout, memory);
     if (size) memory.capacity = bytes(usable_words(component, attributes, *size, layout.bits));
     if (attributes.real({"min_utilization"}).value_or(0) > 0) {
@@ -117,7 +119,7 @@ class MachineBuilder {
       return;
     }
     const Actions* actions = actions_of(component.name.text);
-    if (actions == nullptr && sections_.energies != nullptr) unlisted_.push_back(component.name);
+    if (actions == nullptr && tables_.ert.file) unlisted_.push_back(component.name);
     if (actions == nullptr && memory.capacity && !attributes.is_dram()) {
       return estimate_from_capacity(memory);
     }
@@ -127,15 +129,24 @@ class MachineBuilder {
                   formatted("'{}' has no energy; {} pJ a byte is an estimate for DRAM",
                             component.name.text, memory.read_energy));
     }
-    const auto read = actions->energy({"random_read", "read"});
-    const auto fill = actions->energy({"random_fill", "random_write", "fill", "write"});
-    const auto update = actions->energy({"random_update", "random_write", "update", "write"});
-    if (!read || (!fill && !update)) {
-      throw Error(actions->source, "the table of '{}' needs the actions 'read' and 'write'",
+    // Accelergy gives a plain register just `access`.
+    const auto read = actions->energy({"random_read", "read", "access"});
+    const auto fill = actions->energy({"random_fill", "random_write", "fill", "write", "access"});
+    const auto update =
+        actions->energy({"random_update", "random_write", "update", "write", "access"});
+    const auto write = fill ? fill : update;
+    if (!read && !write) {
+      throw Error(actions->source,
+                  "the table of '{}' needs the actions 'read' and 'write', or 'access'",
                   component.name.text);
     }
-    memory.read_energy = *read / bytes;
-    memory.write_energy = (fill ? *fill : *update) / bytes;
+    memory.read_energy = read.value_or(write.value_or(0)) / bytes;
+    memory.write_energy = write.value_or(read.value_or(0)) / bytes;
+    if (!read || !write) {
+      note(actions->source,
+           formatted("the table of '{}' has no action '{}', so reads and writes cost the same",
+                     component.name.text, read ? "write" : "read"));
+    }
     if (fill && update && *fill != *update) {
       note(actions->source,
            formatted("a memory has one price for writes, so an update of '{}' costs {} pJ, as a "
@@ -221,9 +232,8 @@ class MachineBuilder {
                      quoted_list(unused)));
     }
     if (!unlisted_.empty()) {
-      note(sections_.energies->source,
-           formatted("the ERT has no table for {}; estimates are used instead",
-                     quoted_list(unlisted_)));
+      note(tables_.ert, formatted("the ERT has no table for {}; estimates are used instead",
+                                  quoted_list(unlisted_)));
     }
     if (!leaking_.empty()) {
       note(leaking_.front().source,
@@ -232,7 +242,7 @@ class MachineBuilder {
   }
 
   void tell_area(const Hierarchy& hierarchy) {
-    const std::map<std::string, double> areas = read_area_table(*sections_.areas);
+    const std::map<std::string, double>& areas = tables_.areas;
     double total = 0;
     const auto add_area = [&](const Component& component) {
       const auto found = areas.find(component.name.text);
@@ -241,16 +251,14 @@ class MachineBuilder {
     };
     std::ranges::for_each(hierarchy.storage, add_area);
     add_area(hierarchy.compute);
-    if (areas.empty()) return;
-    note(sections_.areas->source,
+    note(tables_.art,
          formatted("by the ART, the levels take {:.4g} mm^2; area is no part of the cost",
                    total / 1e6));
   }
 
-  const Sections& sections_;
+  const Tables& tables_;
   Scopes& scopes_;
   Notes& notes_;
-  EnergyTable table_;
   Machine machine_;
   std::set<std::string> names_;
   std::vector<Name> unlisted_;
@@ -259,9 +267,9 @@ class MachineBuilder {
 
 }  // namespace
 
-Machine build_machine(const Hierarchy& hierarchy, const Sections& sections, Scopes& scopes,
+Machine build_machine(const Hierarchy& hierarchy, const Tables& tables, Scopes& scopes,
                       Notes& notes) {
-  return MachineBuilder(sections, scopes, notes).run(hierarchy);
+  return MachineBuilder(tables, scopes, notes).run(hierarchy);
 }
 
 }  // namespace einloom::timeloop

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "formats/timeloop/hierarchy.hpp"
-#include "formats/timeloop/sections.hpp"
+#include "formats/timeloop/tables.hpp"
 #include "ir/design.hpp"
 
 namespace einloom::timeloop {
@@ -39,7 +39,7 @@ struct Machine {
 };
 
 /// Turns words and blocks into bytes, and prices them from the attributes, the ERT or an estimate.
-Machine build_machine(const Hierarchy& hierarchy, const Sections& sections, Scopes& scopes,
+Machine build_machine(const Hierarchy& hierarchy, const Tables& tables, Scopes& scopes,
                       Notes& notes);
 
 }  // namespace einloom::timeloop

@@ -31,28 +31,29 @@ gemm_ABZ:
     - {name: Z, projection: [M, N], read_write: true}
 )";
 
-const yaml::Node& named_shape(const Name& name, yaml::Documents& documents) {
+const yaml::Node& named_shape(const Name& name, const Shapes& given, yaml::Documents& documents) {
+  if (const auto found = given.find(stem_of(name.text)); found != given.end())
+    return *found->second;
   const yaml::Node& shapes = *documents.parse(kNamedShapes, name.source).front();
-  std::string word = keyword(name.text);
-  if (word.ends_with(".yaml")) word.resize(word.size() - 5);
+  std::string word = keyword(stem_of(name.text));
   if (word == "CNN_Layer") word = "cnn_layer";
   if (const yaml::Node* shape = shapes.find(word)) return *shape;
   throw Error(name.source,
-              "unknown shape '{}'; the named ones are cnn_layer and gemm_ABZ, so write this one "
-              "out under 'shape'",
+              "unknown shape '{}'; the named ones are cnn_layer and gemm_ABZ, so pass the file "
+              "of this name, or write it out under 'shape'",
               name.text);
 }
 
 class ProblemReader {
  public:
-  ProblemReader(const yaml::Node& problem, const yaml::Node& shape, Scopes& scopes)
-      : problem_(problem), shape_(shape), scopes_(scopes) {
+  ProblemReader(const yaml::Node& problem, const yaml::Node& shape, Scopes& scopes, Notes& notes)
+      : problem_(problem), shape_(shape), scopes_(scopes), notes_(notes) {
     const yaml::Node* instance = field(problem, "instance");
     instance_ = instance != nullptr ? instance : &problem;
     instance_->map("'instance'");
   }
 
-  Layer run(Notes& notes) && {
+  Layer run() && {
     allow_fields(shape_, {"name", "dimensions", "coefficients", "data_spaces", "flatten"},
                  "'shape'");
     if (const yaml::Node* flatten = field(shape_, "flatten"); flatten && !is_empty(*flatten)) {
@@ -61,8 +62,8 @@ class ProblemReader {
     read_dimensions();
     read_coefficients();
     read_data_spaces();
-    check_rest_of_instance(notes);
-    check_rest_of_problem(notes);
+    check_rest_of_instance();
+    check_rest_of_problem();
     const yaml::Node* name = field(problem_, "name");
     if (name == nullptr) name = field(shape_, "name");
     layer_.name =
@@ -71,8 +72,8 @@ class ProblemReader {
   }
 
  private:
-  Count count(const yaml::Node& value, std::string_view key) {
-    return scopes_.count({&value, scopes_.outermost()}, key);
+  Count count(const yaml::Node& value, std::string_view key, Count least = 1) {
+    return scopes_.count({&value, scopes_.outermost()}, key, least);
   }
 
   void read_dimensions() {
@@ -116,13 +117,19 @@ class ProblemReader {
       for (const auto& entry : coefficients_) known.emplace_back(entry.first);
       throw unknown_name("coefficient", parts[1], known);
     }
-    term.coefficient = count(*coefficient->second, coefficient->first);
+    term.coefficient = count(*coefficient->second, coefficient->first, 0);
+    const Dimension& dimension = layer_.workload.dimensions[term.dimension];
+    if (term.coefficient == 0 && dimension.size > 1) {
+      notes_.push_back(located(coefficient->second->source,
+                               formatted("'{}' is 0, so as in Timeloop, '{}' does not move the "
+                                         "index; write 1 for no stride or dilation",
+                                         coefficient->first, dimension.name)));
+    }
     return term;
   }
 
   Tensor read_tensor(const yaml::Node& space, bool is_output) {
     Tensor tensor{required_field(space, "name", "a data space").scalar("'name'"), {}};
-
     int rank = 0;
     IdSet seen = 0;
     for (const yaml::Node* sum :
@@ -138,6 +145,7 @@ class ProblemReader {
                       "its own; einloom does not model outputs that overlap or have strides",
                       tensor.name);
         }
+        if (term.coefficient == 0) continue;
         seen |= only(term.dimension);
         const auto same = std::ranges::find_if(tensor.terms, [&](const Term& other) {
           return other.rank == rank && other.dimension == term.dimension;
@@ -148,7 +156,7 @@ class ProblemReader {
           same->coefficient = checked_add(same->coefficient, term.coefficient);
         }
       }
-      if (!terms.empty()) ++rank;
+      if (!tensor.terms.empty()) rank = tensor.terms.back().rank + 1;
     }
     return tensor;
   }
@@ -187,12 +195,12 @@ class ProblemReader {
     einsum.tensors.push_back(std::move(outputs.front()));
   }
 
-  void check_rest_of_instance(Notes& notes) {
+  void check_rest_of_instance() {
     std::vector<Name> unused;
     for (const auto& [key, value] : instance_->entries) {
       if (is_empty(*value) || is_one_of(key->text, {"shape", "version", "name"})) continue;
       if (is_one_of(key->text, {"densities", "commonDensity"})) {
-        notes.push_back(located(
+        notes_.push_back(located(
             key->source, formatted("'{}' is not used: without 'sparse_optimizations', Timeloop too "
                                    "costs the problem as dense",
                                    key->text)));
@@ -202,13 +210,13 @@ class ProblemReader {
       }
     }
     if (unused.empty()) return;
-    notes.push_back(located(unused.front().source,
-                            formatted("the shape has no dimension or coefficient for {}, so these "
-                                      "values are not used, as in Timeloop",
-                                      quoted_list(unused))));
+    notes_.push_back(located(unused.front().source,
+                             formatted("the shape has no dimension or coefficient for {}, so these "
+                                       "values are not used, as in Timeloop",
+                                       quoted_list(unused))));
   }
 
-  void check_rest_of_problem(Notes& notes) const {
+  void check_rest_of_problem() const {
     if (instance_ == &problem_) return;
     std::vector<Name> unused;
     for (const auto& [key, value] : problem_.entries) {
@@ -217,7 +225,7 @@ class ProblemReader {
       }
     }
     if (unused.empty()) return;
-    notes.push_back(
+    notes_.push_back(
         located(unused.front().source,
                 formatted("these keys beside 'instance' are not used, as in Timeloop: {}",
                           quoted_list(unused))));
@@ -226,6 +234,7 @@ class ProblemReader {
   const yaml::Node& problem_;
   const yaml::Node& shape_;
   Scopes& scopes_;
+  Notes& notes_;
   const yaml::Node* instance_ = nullptr;
   std::map<std::string, const yaml::Node*> coefficients_;
   Layer layer_;
@@ -233,18 +242,18 @@ class ProblemReader {
 
 }  // namespace
 
-Layer read_problem(const yaml::Node& problem, Scopes& scopes, Notes& notes) {
+Layer read_problem(const yaml::Node& problem, const Shapes& shapes, Scopes& scopes, Notes& notes) {
   problem.map("'problem'");
   yaml::Documents documents;
   const yaml::Node* shape = field(problem, "shape");
   if (shape == nullptr) {
     notes.push_back(
         located(problem.source, "there is no 'shape', so it is cnn_layer, as in Timeloop"));
-    shape = &named_shape({"cnn_layer", problem.source}, documents);
+    shape = &named_shape({"cnn_layer", problem.source}, {}, documents);
   } else if (shape->kind == yaml::Node::Kind::kScalar) {
-    shape = &named_shape(shape->name("'shape'"), documents);
+    shape = &named_shape(shape->name("'shape'"), shapes, documents);
   }
-  return ProblemReader(problem, *shape, scopes).run(notes);
+  return ProblemReader(problem, *shape, scopes, notes).run();
 }
 
 void drop_idle_dimensions(Workload& workload) {

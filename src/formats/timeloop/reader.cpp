@@ -1,7 +1,7 @@
 #include "formats/timeloop/reader.hpp"
 
 #include <algorithm>
-#include <filesystem>
+#include <set>
 
 #include "formats/timeloop/constraints.hpp"
 #include "formats/timeloop/lowering.hpp"
@@ -12,7 +12,7 @@
 namespace einloom::timeloop {
 namespace {
 
-constexpr std::size_t kMaxProblems = 4096;
+constexpr std::size_t kMaxNotes = 10'000;
 
 /// The outermost memory's word becomes the workload's, so that only other widths need stating.
 void share_width(Workload& workload, Architecture& architecture) {
@@ -32,15 +32,16 @@ class NetworkReader {
       throw Error(files.front().source,
                   "this is Timeloop's format, but no file has a 'problem'; pass that file too");
     }
-    if (sections_.problems.size() > kMaxProblems) {
-      throw Error(files.front().source, "the limit is {} problems", kMaxProblems);
-    }
+    if (sections_.architecture != nullptr) tables_ = read_tables(sections_);
   }
 
   Network run() && {
     if (sections_.mapper != nullptr) request_ = read_mapper(*sections_.mapper);
     network_.objective = request_.objective;
-    for (const yaml::Node* problem : sections_.problems) add_layer(*problem);
+    for (const yaml::Node* problem : sections_.problems) {
+      add_layer(*problem);
+      thin_notes();
+    }
     const bool searches = !network_.layers.front().mapping && !network_.layers.front().error;
     if (searches && !request_.unmet.empty()) throw Error(request_.unmet.front());
     for (const Error& error : request_.unmet) {
@@ -59,12 +60,24 @@ class NetworkReader {
     network_.notes.push_back(located(source, text));
   }
 
+  /// Each problem repeats most of the notes of the one before.
+  void thin_notes() {
+    Notes& notes = network_.notes;
+    const auto is_spare = [&](const std::string& note) {
+      return told_.size() > kMaxNotes || !told_.insert(note).second;
+    };
+    notes.erase(std::remove_if(notes.begin() + std::ssize(told_), notes.end(), is_spare),
+                notes.end());
+    if (notes.size() > kMaxNotes) notes.back() = "there are more notes, which are left out";
+  }
+
   void add_layer(const yaml::Node& problem) {
     // Attributes and constraints may depend on the problem, so each has a machine of its own.
     Scopes scopes(sections_.variables, problem);
-    Layer& layer = network_.layers.emplace_back(read_problem(problem, scopes, network_.notes));
+    Layer& layer = network_.layers.emplace_back(
+        read_problem(problem, sections_.shapes, scopes, network_.notes));
     if (sections_.problems.size() > 1) {
-      layer.name = std::filesystem::path(*problem.source.file).stem().string();
+      layer.name = stem_of(*problem.source.file);
     }
     if (sections_.architecture != nullptr) {
       add_machine(layer, scopes);
@@ -84,7 +97,7 @@ class NetworkReader {
   void add_machine(Layer& layer, Scopes& scopes) {
     Notes& notes = network_.notes;
     const Hierarchy hierarchy = read_hierarchy(*sections_.architecture, scopes, notes);
-    Machine machine = build_machine(hierarchy, sections_, scopes, notes);
+    Machine machine = build_machine(hierarchy, tables_, scopes, notes);
     const Context context{layer.workload, hierarchy, machine, scopes, notes};
     Directives constraints = read_constraints(sections_, context);
     const bool has_mapping = !sections_.mappings.empty();
@@ -111,9 +124,12 @@ class NetworkReader {
     Notes unheard;
     constrain(constraints, layer.workload, machine, layer.mapping || layer.error ? unheard : notes);
     for (const auto* errors : {&constraints.unmodelled, &machine.unmet}) {
+      if (request_.unmet.size() > kMaxNotes) break;
       request_.unmet.insert(request_.unmet.end(), errors->begin(), errors->end());
     }
-    std::ranges::move(constraints.steering, std::back_inserter(request_.steering));
+    if (network_.layers.size() == 1) {
+      std::ranges::move(constraints.steering, std::back_inserter(request_.steering));
+    }
     share_width(layer.workload, machine.architecture);
     layer.architecture = std::make_shared<const Architecture>(std::move(machine.architecture));
   }
@@ -143,8 +159,10 @@ class NetworkReader {
   Network network_;
   yaml::Documents documents_{yaml::Dialect::kTimeloop};
   Sections sections_;
+  Tables tables_;
   Use use_;
   SearchRequest request_;
+  std::set<std::string> told_;
 };
 
 }  // namespace

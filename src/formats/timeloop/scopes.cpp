@@ -7,7 +7,9 @@
 namespace einloom::timeloop {
 namespace {
 
-constexpr int kMaxReferences = 32;
+constexpr Count kMaxKeysSearched = 50'000'000;
+/// As for a plain number, so that products of these stay finite.
+constexpr double kLargestReal = 1e100;
 /// Expressions are worked out in doubles, which hold every whole number up to this.
 constexpr double kLargestExact = 9007199254740992.0;
 
@@ -45,6 +47,9 @@ double Scopes::real(Scoped value, std::string_view key) {
   if (number == nullptr || !std::isfinite(*number)) {
     throw Error(value.node->source, "'{}' must be a finite number, not '{}'", key, text);
   }
+  if (*number > kLargestReal) {
+    throw Error(value.node->source, "'{}' is over the limit of {}", key, kLargestReal);
+  }
   if (*number < 0) {
     throw Error(value.node->source, "'{}' must not be negative, but is {}", key, *number);
   }
@@ -68,12 +73,7 @@ Value Scopes::value_of(Scoped value) {
     throw Error(value.node->source, "'{}' depends on its own value", value.node->text);
   }
   if (is_new) {
-    if (++depth_ > kMaxReferences) {
-      throw Error(value.node->source, "attributes refer to each other over {} deep",
-                  kMaxReferences);
-    }
-    entry->second = evaluate_expression(value, *this);
-    --depth_;
+    entry->second = evaluate_expression(value, *this, nesting_);
   }
   return *entry->second;
 }
@@ -83,6 +83,10 @@ std::optional<Value> Scopes::look_up(const std::string& name, Scoped user) {
   std::optional<Scoped> later;
   for (const Scope* scope = user.scope; scope != nullptr; scope = scope->outer) {
     if (scope->map == nullptr) continue;
+    keys_searched_ += std::ssize(scope->map->entries);
+    if (keys_searched_ > kMaxKeysSearched) {
+      throw Error(user.node->source, "there are too many names to look up; {}", kUseProcessedInput);
+    }
     bool passed_user = false;
     for (const auto& [key, value] : scope->map->entries) {
       passed_user = passed_user || value == user.node;

@@ -57,7 +57,8 @@ class Scopes {
   std::map<std::string, Scoped> globals_;
   /// Without a value while it is being worked out.
   std::map<std::pair<const yaml::Node*, const Scope*>, std::optional<Value>> known_;
-  int depth_ = 0;
+  int nesting_ = 0;
+  Count keys_searched_ = 0;
   std::deque<yaml::Node> scalars_;
   yaml::Node spec_;
 };

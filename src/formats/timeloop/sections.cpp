@@ -1,6 +1,7 @@
 #include "formats/timeloop/sections.hpp"
 
 #include <algorithm>
+#include <filesystem>
 
 #include "formats/numbers.hpp"
 #include "formats/timeloop/reader.hpp"
@@ -8,6 +9,27 @@
 
 namespace einloom::timeloop {
 namespace {
+
+constexpr std::size_t kMaxProblems = 4096;
+constexpr std::size_t kMaxSectionMebibytes = 1;
+constexpr std::size_t kMaxKeys = 4096;
+
+/// Adds the length of a node's text, with its aliases written out, to `bytes`.
+void measure(const yaml::Node& node, const yaml::Node& section, std::size_t& bytes) {
+  bytes += node.text.size() + 2;
+  if (bytes > kMaxSectionMebibytes << 20) {
+    throw Error(section.source, "'{}' is over the limit of {} MiB, with its aliases written out",
+                section.text, kMaxSectionMebibytes);
+  }
+  if (node.entries.size() > kMaxKeys) {
+    throw Error(node.source, "the limit is {} keys in a map", kMaxKeys);
+  }
+  for (const yaml::Node* item : node.items) measure(*item, section, bytes);
+  for (const auto& [key, value] : node.entries) {
+    measure(*key, section, bytes);
+    measure(*value, section, bytes);
+  }
+}
 
 bool contains(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
@@ -57,28 +79,35 @@ class Gatherer {
   void add(const yaml::Node& key, const yaml::Node& value) {
     const std::string name = keyword(key.text);
     if (is_empty(value) || contains(name, "ignore")) return;
+    if (name == "ERT" || name == "ART") {
+      return set_once(name == "ERT" ? sections_.energies : sections_.areas, key, value);
+    }
+    std::size_t bytes = 0;
     if (name == "problem") {
+      if (sections_.problems.size() == kMaxProblems) {
+        throw Error(key.source, "the limit is {} problems", kMaxProblems);
+      }
       sections_.problems.push_back(&value);
+    } else if (name == "shape") {
+      const yaml::Node*& shape = sections_.shapes[stem_of(*key.source.file)];
+      if (shape == nullptr || !value.anchored) set_once(shape, key, value);
     } else if (name == "architecture" || name == "arch") {
       set_once(sections_.architecture, key, value);
     } else if (name == "variables") {
       set_once(sections_.variables, key, value);
     } else if (name == "mapper") {
       set_once(sections_.mapper, key, value);
-    } else if (name == "ERT") {
-      set_once(sections_.energies, key, value);
-    } else if (name == "ART") {
-      set_once(sections_.areas, key, value);
-    } else if (name == "mapping") {
-      sections_.mappings.push_back(&value);
-    } else if (name == "mapspace" || name.ends_with("constraints")) {
-      sections_.constraints.push_back(&value);
+    } else if (name == "mapping" || name == "mapspace" || name.ends_with("constraints")) {
+      (name == "mapping" ? sections_.mappings : sections_.constraints).push_back(&value);
+      return measure(value, key, directive_bytes_);
     } else {
-      add_unread(name, key, value);
+      return add_unread(name, key, value);
     }
+    measure(value, key, bytes);
   }
 
   Sections finish() && {
+    note_unused_shapes();
     if (components_ != nullptr && sections_.energies == nullptr) {
       notes_.push_back(located(components_->source,
                                "compound components are for Accelergy; to use their energies, "
@@ -93,6 +122,19 @@ class Gatherer {
       throw Error(key.source, "repeated key '{}'; {} has it too", key.text, *section->source.file);
     }
     section = &value;
+  }
+
+  void note_unused_shapes() {
+    Shapes unused = sections_.shapes;
+    for (const yaml::Node* problem : sections_.problems) {
+      if (const yaml::Node* own = field(*problem, "shape")) unused.erase(stem_of(own->text));
+    }
+    for (const auto& [name, shape] : unused) {
+      if (shape->anchored) continue;
+      notes_.push_back(
+          located(shape->source,
+                  formatted("this shape is not used, since no problem has 'shape: {}'", name)));
+    }
   }
 
   void check_model(const yaml::Node& model) {
@@ -127,9 +169,12 @@ class Gatherer {
   Notes& notes_;
   Sections sections_;
   const yaml::Node* components_ = nullptr;
+  std::size_t directive_bytes_ = 0;
 };
 
 }  // namespace
+
+std::string stem_of(const std::string& path) { return std::filesystem::path(path).stem(); }
 
 bool recognises(const InputFile& file) {
   if (file.tree) return false;
@@ -145,7 +190,7 @@ bool recognises(const InputFile& file) {
     return std::ranges::any_of(documents.parse(text, file.source),
                                [](const yaml::Node* root) { return has_timeloop_keys(*root); });
   } catch (const Error&) {
-    return !contains_any(text, {"einsum", "levels:", "nest:", "Network ", "Dataflow"});
+    return !contains_any(text, {"einsum", "levels:", "nest:"});
   }
 }
 

@@ -21,24 +21,9 @@ void add_action(Actions& actions, const yaml::Node& name, const yaml::Node& entr
   known = std::max(known, energy);
 }
 
-}  // namespace
-
-std::optional<double> Actions::energy(Keywords names) const {
-  for (const std::string_view name : names) {
-    if (const auto found = energies.find(name); found != energies.end()) return found->second;
-  }
-  return std::nullopt;
-}
-
-bool Actions::any_priced() const {
-  return std::ranges::any_of(energies, [](const auto& action) {
-    return action.second > 0 && !is_one_of(action.first, {"leak", "idle"});
-  });
-}
-
-EnergyTable read_energy_table(const yaml::Node& table) {
+std::map<std::string, Actions> read_energy_table(const yaml::Node& table) {
   allow_fields(table, {"version", "tables"}, "'ERT'");
-  EnergyTable energies;
+  std::map<std::string, Actions> energies;
   const yaml::Node& tables = required_field(table, "tables", "'ERT'");
   if (tables.kind == yaml::Node::Kind::kMap) {  // Version 0.2.
     for (const auto& [name, listed] : tables.entries) {
@@ -68,6 +53,34 @@ std::map<std::string, double> read_area_table(const yaml::Node& table) {
         parse_real(required_field(*one, "area", "a table").name("'area'"), "'area'");
   }
   return areas;
+}
+
+}  // namespace
+
+std::optional<double> Actions::energy(Keywords names) const {
+  for (const std::string_view name : names) {
+    if (const auto found = energies.find(name); found != energies.end()) return found->second;
+  }
+  return std::nullopt;
+}
+
+bool Actions::any_priced() const {
+  return std::ranges::any_of(energies, [](const auto& action) {
+    return action.second > 0 && !is_one_of(action.first, {"leak", "idle"});
+  });
+}
+
+Tables read_tables(const Sections& sections) {
+  Tables tables;
+  if (sections.energies != nullptr) {
+    tables.energies = read_energy_table(*sections.energies);
+    tables.ert = sections.energies->source;
+  }
+  if (sections.areas != nullptr) {
+    tables.areas = read_area_table(*sections.areas);
+    tables.art = sections.areas->source;
+  }
+  return tables;
 }
 
 }  // namespace einloom::timeloop

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "formats/timeloop/fields.hpp"
+#include "formats/timeloop/sections.hpp"
 
 // Accelergy's tables, by the last part of each component's name.
 namespace einloom::timeloop {
@@ -20,12 +20,14 @@ struct Actions {
   bool any_priced() const;
 };
 
-using EnergyTable = std::map<std::string, Actions>;
+struct Tables {
+  /// An action that is listed several times has its largest energy.
+  std::map<std::string, Actions> energies;
+  std::map<std::string, double> areas;  ///< Square micrometres per instance.
+  Source ert;                           ///< It has no file if there is no ERT.
+  Source art;
+};
 
-/// An ERT. An action that is listed several times takes its largest energy.
-EnergyTable read_energy_table(const yaml::Node& table);
-
-/// An ART: square micrometres per instance.
-std::map<std::string, double> read_area_table(const yaml::Node& table);
+Tables read_tables(const Sections& sections);
 
 }  // namespace einloom::timeloop

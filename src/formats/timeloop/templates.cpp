@@ -10,6 +10,7 @@ namespace einloom::timeloop {
 namespace {
 
 constexpr std::size_t kMaxIncludes = 32;
+constexpr std::size_t kMaxIncludedMebibytes = 16;
 constexpr std::size_t kNowhere = std::string_view::npos;
 
 /// Calls `visit(line, place)` for each line with Jinja in it. Comments are left out.
@@ -20,7 +21,7 @@ void each_jinja_line(const InputFile& file, const Visit& visit) {
   for (int number = 1; !rest.empty(); ++number) {
     std::string_view line = rest.substr(0, rest.find('\n'));
     rest.remove_prefix(std::min(line.size() + 1, rest.size()));
-    line = line.substr(0, line.starts_with('#') ? 0 : line.find(" #"));
+    line = line.substr(0, line.starts_with('#') ? 0 : std::min(line.find(" #"), line.find("\t#")));
     const std::size_t column = std::min({line.find("{{"), line.find("{%"), line.find("{#")});
     if (column == kNowhere) continue;
     visit(line, Source{file.source.file, number, static_cast<int>(column) + 1});
@@ -34,17 +35,23 @@ std::optional<std::string> included_path(std::string_view line) {
   if (close == kNowhere || !line.starts_with("{{")) return std::nullopt;
   std::string frame(line.substr(0, open));
   frame += line.substr(close + 1);
-  std::erase_if(frame, [](char c) { return c == ' ' || c == '\r'; });
+  std::erase_if(frame, [](char c) { return c == ' ' || c == '\t' || c == '\r'; });
   if (frame != "{{include_text()}}") return std::nullopt;
   return std::string(line.substr(open + 1, close - open - 1));
 }
 
-void expand(const InputFile& file, std::size_t& includes, std::vector<InputFile>& expanded) {
+/// What one file of the command line has included so far.
+struct Included {
+  std::size_t files = 0;
+  std::size_t bytes = 0;
+};
+
+void expand(const InputFile& file, Included& so_far, std::vector<InputFile>& expanded) {
   InputFile rest = file;
   each_jinja_line(file, [&](std::string_view line, const Source& place) {
     const std::optional<std::string> path = included_path(line);
     if (!path) throw Error(place, "this file needs Jinja; {}", kUseProcessedInput);
-    if (++includes > kMaxIncludes) {
+    if (++so_far.files > kMaxIncludes) {
       throw Error(place, "over {} files are included; does one include itself?", kMaxIncludes);
     }
     const std::filesystem::path folder = std::filesystem::path(*file.source.file).parent_path();
@@ -54,7 +61,12 @@ void expand(const InputFile& file, std::size_t& includes, std::vector<InputFile>
       throw Error(place, "this Jinja includes '{}', which is not there; correct the path, or {}",
                   included.string(), kUseProcessedInput);
     }
-    expand(read_input(included.string()), includes, expanded);
+    const InputFile inner = read_input(included.string());
+    so_far.bytes += inner.text.size();
+    if (so_far.bytes > kMaxIncludedMebibytes << 20) {
+      throw Error(place, "the included files are over the limit of {} MiB", kMaxIncludedMebibytes);
+    }
+    expand(inner, so_far, expanded);
     rest.text.replace(line.data() - file.text.data(), line.size(), line.size(), ' ');
   });
   expanded.push_back(std::move(rest));
@@ -64,8 +76,8 @@ void expand(const InputFile& file, std::size_t& includes, std::vector<InputFile>
 
 std::vector<InputFile> with_includes(const InputFile& file) {
   std::vector<InputFile> expanded;
-  std::size_t includes = 0;
-  expand(file, includes, expanded);
+  Included so_far;
+  expand(file, so_far, expanded);
   return expanded;
 }
 
