@@ -45,6 +45,15 @@ def test_what_show_prints_stands_for_the_model(program, small):
     assert from_text == program.result(small, rest, "--set", "batch=2")
 
 
+def test_a_model_as_people_save_it(program, root, small):
+    text = (root / small).read_bytes().replace(b"\n", b"\r\n").replace(b" =", b"\xc2\xa0=")
+    saved = program.write("SAVED.ONNXTXT", b"\xef\xbb\xbf# caf\xe9\r\n" + text)
+    rest = program.write("rest.json", MAPPED), "--set", "batch=2"
+    assert program.result(saved, *rest)["layers"] == program.result(small, *rest)["layers"]
+    pointer = program.write("a.onnx", "version https://git-lfs.github.com/spec/v1\nsize 9\n")
+    assert "git lfs pull" in program.run("show", pointer, status=2).stderr
+
+
 def test_notes_survive_a_dataflow(program, small):
     result = program.result(small, "--set", "batch=1", "--dataflow", "weight-stationary")
     assert f"{small}: not counted: 1 Relu, 1 Flatten" in result["notes"]

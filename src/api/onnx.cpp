@@ -1,11 +1,13 @@
 #include "api/onnx.hpp"
 
 #include "api/python_child.hpp"
+#include "formats/text.hpp"
 
 namespace einloom {
 
 bool is_onnx(std::string_view path) {
-  return path.ends_with(".onnx") || path.ends_with(".onnxtxt");
+  const std::string name = lowercase(path);
+  return name.ends_with(".onnx") || name.ends_with(".onnxtxt");
 }
 
 InputFile read_onnx(const std::string& path, const Settings& settings) {

@@ -8,7 +8,7 @@ from einloom.errors import InputError
 
 
 def is_model(path: str) -> bool:
-    return path.endswith((".onnx", ".onnxtxt"))
+    return path.lower().endswith((".onnx", ".onnxtxt"))
 
 
 def read(path: str, settings: Mapping[str, int | str]) -> dict[str, Any]:

@@ -17,16 +17,19 @@ from einloom.errors import InputError
 LARGE_BYTES = 1 << 14
 VARINT, LENGTH_DELIMITED = 0, 2
 FIXED_BYTES = {1: 8, 5: 4}
+LFS_POINTER = b"version https://git-lfs"
 ABSENT_DATA = onnx.TensorProto(data_location=onnx.TensorProto.EXTERNAL).SerializeToString()
 
 
 def read_model(path: str) -> onnx.ModelProto:
     """A tensor whose data was left out is marked as external."""
-    is_text = path.endswith(".onnxtxt")
+    is_text = path.lower().endswith(".onnxtxt")
     if os.path.exists(path) and not os.path.isfile(path):
         raise InputError("a model must be a plain file, and not a directory, a pipe or a device")
     try:
         with open(path, "rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+            if data.read(len(LFS_POINTER)) == LFS_POINTER:
+                raise InputError("this only points to a model; fetch that with 'git lfs pull'")
             model = _parse_text(data) if is_text else _parse_binary(data)
     except OSError as error:
         raise InputError(f"cannot read the file: {error.strerror}") from None
@@ -54,7 +57,7 @@ def _parse_text(data: mmap.mmap) -> onnx.ModelProto:
     from onnx.parser import ParseError, parse_model
 
     try:
-        return parse_model(data[:].decode())
+        return parse_model(data[:].decode("utf-8-sig", "replace").replace("\u00a0", " "))
     except ParseError as error:
         cause = error.args[0].decode() if isinstance(error.args[0], bytes) else str(error)
         raise InputError(" ".join(cause.split())) from None
