@@ -424,6 +424,8 @@ def test_a_misspelt_key_gets_its_place_and_the_right_spelling(program, root):
     machine, problem = (root / "examples/timeloop" / x for x in ("machine.yaml", "halo.yaml"))
     older = machine.read_text().replace("data_spaces", "data-spaces").replace("read_w", "read-w")
     assert program.layer(program.write("m.yaml", older), problem) == program.layer(machine, problem)
+    message = program.run("map", name, "--time_limit=1", status=2).stderr
+    assert "did you mean '--time-limit'" in message
 
 
 def test_unreadable_input_is_told_from_a_mapping_that_does_not_fit(program):

@@ -76,7 +76,7 @@ struct OutputFormat {
 };
 
 /// A longer ending comes before the one that it ends with.
-const std::array<OutputFormat, 4> kFormats{{
+const auto kFormats = std::to_array<OutputFormat>({
     {"timeloop",
      {".timeloop.yaml", ".timeloop.yml"},
      timeloop_mapping,
@@ -89,7 +89,7 @@ const std::array<OutputFormat, 4> kFormats{{
      maestro_directives,
      {},
      "--by-level on three memories that each have 'keep: [input, weight, output]'"},
-}};
+});
 
 const OutputFormat& format_named(std::string_view name) {
   std::vector<std::string_view> known;

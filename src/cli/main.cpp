@@ -33,6 +33,19 @@ void add_command(CLI::App& app, const Command& command) {
   }
 }
 
+/// Throws the Error, with a suggestion, for the first option that the parser has left over.
+void check_known(const CLI::App& parser) {
+  std::vector<std::string> names;
+  for (const CLI::Option* option : parser.get_options()) {
+    for (const std::string& name : option->get_lnames()) names.push_back("--" + name);
+  }
+  for (const std::string& word : parser.remaining()) {
+    if (!word.starts_with("--") || word == "--") continue;
+    const std::vector<std::string_view> known(names.begin(), names.end());
+    throw unknown_name("option", {word.substr(0, word.find('='))}, known);
+  }
+}
+
 ExitStatus run(int argc, char** argv) {
   const std::vector<std::string_view> arguments(argv + 1, argv + argc);
   // MAESTRO's flags follow rules of their own.
@@ -62,6 +75,9 @@ ExitStatus run(int argc, char** argv) {
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
+    if (error.get_exit_code() != 0) {
+      for (const CLI::App* chosen : app.get_subcommands()) check_known(*chosen);
+    }
     std::ostringstream help;
     if (app.exit(error, help) != 0) return kBadInput;
     print(help.str());
