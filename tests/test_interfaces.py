@@ -95,6 +95,12 @@ def test_a_misplaced_argument_is_named():
         einloom.evaluate(CONVOLUTION).report(beside=CONVOLUTION)
 
 
+def test_a_sweep_tells_a_files_format_as_eval_does(program):
+    name = program.write("a.m", "// The problem.\n" + (ROOT / "examples/conv1d.m").read_text())
+    (point,) = program.result(name, "--vary", "pes=3", verb="sweep")["points"]
+    assert point["energy"] == program.result(name, "--pes", 3)["total"]["energy"]
+
+
 @pytest.mark.parametrize(("name", "to"), [("a.py", "python"), ("a.txt", "native")])
 def test_the_ending_of_the_output_names_its_format(program, name, to):
     wanted = program.run("convert", CONVOLUTION, "--to", to).stdout

@@ -6,6 +6,7 @@
 #include "api/builtins.hpp"
 #include "formats/maestro/hardware.hpp"
 #include "formats/maestro/parser.hpp"
+#include "formats/timeloop/reader.hpp"
 
 namespace einloom {
 
@@ -32,6 +33,11 @@ Format format_of(const InputFile& file) {
   if (!file.source.file->ends_with(".m")) return Format::kNative;
   const auto has = [&](char mark) { return file.text.find(mark) != std::string::npos; };
   return has(':') && !has('{') ? Format::kHardware : Format::kDirectives;
+}
+
+bool is_timeloop(const InputFile& file) {
+  // MAESTRO's files are no YAML, and their comments may have any of Timeloop's words.
+  return timeloop::recognises(file) && format_of(file) == Format::kNative;
 }
 
 void Inputs::add(const InputFile& file) {

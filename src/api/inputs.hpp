@@ -19,6 +19,9 @@ enum class Format { kNative, kDirectives, kHardware };
 /// Tells a file's format from its content.
 Format format_of(const InputFile& file);
 
+/// Timeloop's files are YAML too, so this tells them from native ones.
+bool is_timeloop(const InputFile& file);
+
 /// A command's files, by format.
 struct Inputs {
   std::vector<InputFile> native;

@@ -18,11 +18,6 @@ namespace {
 
 using SharedArchitecture = std::shared_ptr<const Architecture>;
 
-/// MAESTRO's files are no YAML, and their comments may have any of Timeloop's words.
-bool is_timeloop(const InputFile& file) {
-  return timeloop::recognises(file) && format_of(file) == Format::kNative;
-}
-
 /// The native architecture that the options name, if any. MAESTRO's or Timeloop's joins `inputs`.
 SharedArchitecture open_architecture(Inputs& inputs, const LoadOptions& options) {
   if (!options.architecture) return nullptr;

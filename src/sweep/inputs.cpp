@@ -10,7 +10,6 @@
 #include "formats/native/reader.hpp"
 #include "formats/native/yaml_writer.hpp"
 #include "formats/numbers.hpp"
-#include "formats/timeloop/reader.hpp"
 #include "formats/timeloop/templates.hpp"
 #include "ir/names.hpp"
 #include "ir/unknown_among.hpp"
@@ -137,8 +136,7 @@ void gather_files(Request& request, const Space& space, const OnnxReader& read_m
   const auto gather = [&](const std::string& name, std::string_view kind) {
     if (request.files.contains(name)) return;
     const InputFile file = open_input(name, kind);
-    request.files[name] =
-        timeloop::recognises(file) ? timeloop::with_includes(file) : std::vector{file};
+    request.files[name] = is_timeloop(file) ? timeloop::with_includes(file) : std::vector{file};
   };
   for (const std::string& name : request.inputs) {
     if (!is_onnx(name)) {
@@ -183,13 +181,13 @@ Loaded load_point(const Request& request, const Space& space, Count point) {
   }
 
   Inputs inputs;
-  if (std::ranges::none_of(files, timeloop::recognises)) {
+  if (std::ranges::none_of(files, is_timeloop)) {
     for (const InputFile& file : files) inputs.add(file);
   }
   bool native_machine = options.architecture.has_value();
   if (native_machine) {
     const InputFile& machine = stored(request, *options.architecture).back();
-    native_machine = timeloop::recognises(machine) || format_of(machine) != Format::kHardware;
+    native_machine = is_timeloop(machine) || format_of(machine) != Format::kHardware;
     if (!native_machine) inputs.add(machine);
   }
   const bool has_layers = !inputs.native.empty() || !inputs.directives.empty();
