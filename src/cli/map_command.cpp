@@ -11,6 +11,11 @@
 namespace einloom::cli {
 namespace {
 
+constexpr const char* kSearchLegend = R"(
+
+The column Search says 'proven' if nothing in the mapspace is better, or else by how much something
+may be. The last line names the mapspace: the mappings that the search chooses among.)";
+
 struct MapArguments {
   SharedOptions shared{Purpose::kSearch};
   ViewOptions views;
@@ -46,7 +51,7 @@ ExitStatus run(MapArguments& arguments) {
 Command map_command() {
   const auto arguments = std::make_shared<MapArguments>();
   Command command{"map", "Find the best mapping", arguments->views.options(arguments->shared),
-                  [arguments] { return run(*arguments); }, kLegend};
+                  [arguments] { return run(*arguments); }, kLegend + std::string(kSearchLegend)};
   std::ranges::copy(arguments->search.options(), std::back_inserter(command.options));
   command.options.insert(
       command.options.end(),
