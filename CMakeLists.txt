@@ -4,6 +4,7 @@ project(einloom VERSION 0.1.0 LANGUAGES C CXX)
 option(EINLOOM_TESTS "Build the tests and the benchmarks" OFF)
 option(EINLOOM_PYTHON "Build the Python module, as pip always does" OFF)
 option(EINLOOM_WERROR "Treat warnings as errors" OFF)
+option(EINLOOM_SANITIZE "Build under ASan and UBSan, with Clang" OFF)
 option(EINLOOM_FUZZ "Build the targets of tests/fuzz under ASan and UBSan, with Clang" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -18,32 +19,19 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 include(GNUInstallDirs)
 include(cmake/dependencies.cmake)
+include(cmake/compiling.cmake)
 include(cmake/builtins.cmake)
 
-add_compile_options(-Wall -Wextra -Wpedantic $<$<BOOL:${EINLOOM_WERROR}>:-Werror>)
-if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12\\.")
-  # It sees overlapping copies in std::string's own `"text" + string`.
-  add_compile_options(-Wno-restrict)
-endif()
-if(EINLOOM_FUZZ)
-  set(sanitizers -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all)
-  add_compile_options(${sanitizers} -O1 -gline-tables-only)
-  add_link_options(${sanitizers})
-endif()
-
-# Parsing these is half the time that a file takes to compile or to lint.
-set(common_headers <algorithm> <array> <cmath> <functional> <map> <memory> <optional> <set> <span>
-    <string> <unordered_map> <variant> <vector> <fmt/format.h> <fmt/ranges.h>)
-
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS
-     src/ir/*.cpp src/model/*.cpp src/sim/*.cpp src/emit/*.cpp src/mapper/*.cpp src/record/*.cpp src/formats/*.cpp src/api/*.cpp
-     src/sweep/*.cpp)
-add_library(einloom STATIC ${library_sources} ${builtins_source})
+     src/ir/*.cpp src/model/*.cpp src/sim/*.cpp src/emit/*.cpp src/mapper/*.cpp src/record/*.cpp
+     src/formats/*.cpp src/api/*.cpp src/sweep/*.cpp)
+add_library(einloom STATIC ${library_sources})
 add_library(einloom::einloom ALIAS einloom)
+einloom_compile_together(einloom)
+target_sources(einloom PRIVATE ${builtins_source})
 set_source_files_properties(src/sweep/request.cpp PROPERTIES
                             COMPILE_DEFINITIONS EINLOOM_RELEASE="${PROJECT_VERSION}")
 target_compile_features(einloom PUBLIC cxx_std_20)
-target_precompile_headers(einloom PRIVATE ${common_headers})
 target_include_directories(einloom PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>
                                           $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/einloom>)
 target_link_libraries(einloom PUBLIC fmt::fmt-header-only Threads::Threads
@@ -51,11 +39,11 @@ target_link_libraries(einloom PUBLIC fmt::fmt-header-only Threads::Threads
 
 file(GLOB program_sources CONFIGURE_DEPENDS src/cli/*.cpp)
 add_executable(einloom_program ${program_sources})
+einloom_compile_together(einloom_program)
 set_target_properties(einloom_program PROPERTIES OUTPUT_NAME einloom)
 target_compile_definitions(einloom_program PRIVATE EINLOOM_VERSION="${PROJECT_VERSION}")
-target_precompile_headers(einloom_program PRIVATE ${common_headers})
 target_link_libraries(einloom_program PRIVATE einloom CLI11::CLI11)
-if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+if(CMAKE_SYSTEM_NAME STREQUAL Linux AND NOT sanitizers)
   # Loading the C++ runtime would be half of a small job's time.
   target_link_options(einloom_program PRIVATE -static-libstdc++ -static-libgcc)
 endif()
@@ -67,9 +55,13 @@ endif()
 include(cmake/install.cmake)
 
 if(EINLOOM_TESTS)
+  # Their files share names.
+  set(CMAKE_UNITY_BUILD OFF)
   enable_testing()
   add_subdirectory(tests)
-  add_subdirectory(benchmarks)
+  if(NOT EINLOOM_SANITIZE)
+    add_subdirectory(benchmarks)
+  endif()
 endif()
 
 if(EINLOOM_TESTS OR EINLOOM_FUZZ)

@@ -50,6 +50,7 @@ else()
   einloom_fetch(libyaml yaml/libyaml 0.2.5 libyaml-dev)
   file(GLOB yaml_sources ${fetched}/src/*.c)
   add_library(einloom_fetched_yaml STATIC ${yaml_sources})
+  set_target_properties(einloom_fetched_yaml PROPERTIES UNITY_BUILD OFF)
   target_include_directories(einloom_fetched_yaml SYSTEM PUBLIC ${fetched}/include)
   target_compile_definitions(einloom_fetched_yaml PRIVATE YAML_VERSION_MAJOR=0 YAML_VERSION_MINOR=2
                              YAML_VERSION_PATCH=5 YAML_VERSION_STRING="0.2.5")

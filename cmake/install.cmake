@@ -1,10 +1,10 @@
-# A wheel gets the program and the module. Any other installation gets the program and the library, as a CMake package.
+# A wheel gets the program and the module.
 if(SKBUILD)
-  install(TARGETS einloom_program DESTINATION ${SKBUILD_SCRIPTS_DIR})
-  install(TARGETS _core DESTINATION einloom)
-  return()
+  install(TARGETS einloom_program DESTINATION ${SKBUILD_SCRIPTS_DIR} COMPONENT wheel EXCLUDE_FROM_ALL)
+  install(TARGETS _core DESTINATION einloom COMPONENT wheel EXCLUDE_FROM_ALL)
 endif()
 
+# Any other installation gets the program and the library, as a CMake package.
 include(CMakePackageConfigHelpers)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/einloom)
 install(TARGETS einloom_program)

@@ -5,6 +5,7 @@ find_package(nanobind CONFIG REQUIRED)
 
 file(GLOB module_sources CONFIGURE_DEPENDS src/bindings/*.cpp)
 nanobind_add_module(_core NOMINSIZE NB_SUPPRESS_WARNINGS ${module_sources})
-target_precompile_headers(_core PRIVATE ${common_headers} <nanobind/nanobind.h>)
+einloom_compile_together(_core <nanobind/nanobind.h>)
+set_target_properties(nanobind-static PROPERTIES UNITY_BUILD OFF)
 target_link_libraries(_core PRIVATE einloom)
 target_compile_definitions(_core PRIVATE EINLOOM_VERSION="${PROJECT_VERSION}")

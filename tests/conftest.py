@@ -1,3 +1,4 @@
+import ctypes
 import json
 import os
 import signal
@@ -8,10 +9,12 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, Phase, settings
 
+SANITIZED = hasattr(ctypes.CDLL(None), "__asan_init")
+
 # Shrinking a failed nest takes minutes, and the nests are small as they are.
 settings.register_profile(
     "quick",
-    max_examples=400,
+    max_examples=60 if SANITIZED else 400,
     derandomize=True,
     deadline=None,
     database=None,
@@ -26,6 +29,11 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 
 ROOT = Path(__file__).resolve().parent.parent
 PROGRAM = Path(os.environ.get("EINLOOM_PROGRAM", Path(sys.executable).parent / "einloom"))
+
+
+def pytest_runtest_setup(item):
+    if SANITIZED and item.get_closest_marker("unsanitized"):
+        pytest.skip("not run under the sanitizers")
 
 
 class Einloom:

@@ -69,8 +69,8 @@ TEST(Explanation, FlowsAddUpToWhatTheSimulatorCounts) {
       EXPECT_EQ(sums[id], counts.keeps[id]) << "keep " << id;
     }
   });
-  EXPECT_GT(forwards, 10);
-  EXPECT_GT(refills, 100);
+  EXPECT_GT(forwards, 10 / kThinning);
+  EXPECT_GT(refills, 100 / kThinning);
 }
 
 TEST(Explanation, EachLoopCausesWhatAWindowSeesAtItsSteps) {
@@ -146,7 +146,7 @@ TEST(Explanation, NoMappingMovesLessThanTheLeast) {
       reached += memory.least == memory.moved ? 1 : 0;
     }
   });
-  EXPECT_GT(reached, 100);
+  EXPECT_GT(reached, 100 / kThinning);
 }
 
 /// A large layer that keeps a block of one tensor and streams the others past it, which is how the
@@ -194,7 +194,7 @@ TEST(Explanation, TheBoundByCapacityHoldsAndIsNearlyReached) {
     ++by_capacity;
     closest = std::min(closest, outer.moved / outer.least);
   });
-  EXPECT_GT(by_capacity, 300);
+  EXPECT_GT(by_capacity, 300 / kThinning);
   EXPECT_LT(closest, 1.1);
 }
 

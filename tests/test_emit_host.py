@@ -11,6 +11,8 @@ import einloom
 from gpu_designs import LAYOUTS, STAGINGS, product, random_product, searched, spread, with_technique
 from host_runs import HostProgram, build_runtime, in_parallel, run_on_host
 
+pytestmark = pytest.mark.unsanitized
+
 EVEN = {"m": 32, "n": 64, "k": 48}
 RAGGED = {"m": 36, "n": 44, "k": 52}
 UNALIGNED = {"m": 37, "n": 35, "k": 45}

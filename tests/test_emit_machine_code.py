@@ -11,6 +11,7 @@ from host_runs import in_parallel
 from machine_code import accesses, compile_kernels
 
 pytestmark = [
+    pytest.mark.unsanitized,
     pytest.mark.skipif(shutil.which("nvcc") is None, reason="nvcc is absent"),
     pytest.mark.filterwarnings("ignore:.* bytes at a time"),
 ]

@@ -9,6 +9,8 @@ import pytest
 from conftest import ROOT
 from host_runs import HOST_CUDA, compile_host
 
+pytestmark = pytest.mark.unsanitized
+
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):

@@ -115,6 +115,7 @@ def test_ctrl_c_ends_a_simulation():
         design.simulate(max_operations=10**10)
 
 
+@pytest.mark.unsanitized
 def test_the_stubs_match_the_module_and_everything_public_has_a_docstring(tmp_path):
     stubtest = [sys.executable, "-m", "mypy.stubtest", "einloom._core", "--concise"]
     found = subprocess.run(stubtest, cwd=tmp_path, capture_output=True, text=True).stdout

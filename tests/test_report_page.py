@@ -8,6 +8,8 @@ import pytest
 import einloom
 from browsers import SETTLED, offline_browser, opened
 
+pytestmark = pytest.mark.unsanitized
+
 COLOURS = {
     "rgb(169, 203, 232)": "kept",
     "rgb(246, 185, 77)": "new",

@@ -133,6 +133,7 @@ def test_ctrl_c_in_python_gives_the_rows_so_far(undisturbed):
     ]
 
 
+@pytest.mark.unsanitized
 def test_the_program_runs_on_a_cluster_and_resumes(program, cluster, undisturbed):
     remote = "--scheduler", cluster.scheduler_address
     assert program.run(*ARGUMENTS, *remote, "--csv").stdout == undisturbed[0].to_csv()
@@ -141,6 +142,7 @@ def test_the_program_runs_on_a_cluster_and_resumes(program, cluster, undisturbed
     assert (program.folder / "r.jsonl").read_bytes() == undisturbed[1]
 
 
+@pytest.mark.unsanitized
 def test_a_cluster_that_loses_a_worker_gives_the_same_rows(tmp_path, cluster, undisturbed):
     # The workers' folder has no such file, so its text must travel with the tasks.
     machine = tmp_path / "gemmini.yaml"
