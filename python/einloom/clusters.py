@@ -82,7 +82,9 @@ def _run(sweep: _core.Sweep, client: Any, watch: Callable[[], object]) -> None:
                 handed_out = end
             lines = None
             with _cluster_errors(), contextlib.suppress(NotYet):
-                lines = pending[0].result(timeout=_WATCH_SECONDS)
+                # This only waits. A timeout during the fetch would spoil the client's next one.
+                pending[0].exception(timeout=_WATCH_SECONDS)
+                lines = pending[0].result()
             if lines is not None:
                 sweep.add_lines(lines)
                 pending.popleft()
