@@ -8,14 +8,14 @@ namespace {
 
 namespace fs = std::filesystem;
 
-struct Given {
+struct NamedPath {
   std::string option;
   std::string path;
 };
 
-std::vector<Given> values_of(const Command& command,
-                             std::initializer_list<std::string_view> names) {
-  std::vector<Given> all;
+std::vector<NamedPath> values_of(const Command& command,
+                                 std::initializer_list<std::string_view> names) {
+  std::vector<NamedPath> all;
   for (const Option& option : command.options) {
     if (std::ranges::count(names, option.name) == 0) continue;
     const std::string name = option.name.substr(0, option.name.find(','));
@@ -44,17 +44,17 @@ bool would_be_same_file(const fs::path& one, const fs::path& other) {
 }  // namespace
 
 void check_outputs(const Command& command) {
-  const std::vector<Given> inputs =
+  const std::vector<NamedPath> inputs =
       values_of(command, {"FILE", "--arch", "--dataflow", "--beside"});
-  const std::vector<Given> outputs =
+  const std::vector<NamedPath> outputs =
       values_of(command, {"-o,--output", "--save", "--trace", "--report", "--results"});
-  for (const Given& output : outputs) {
-    for (const Given& input : inputs) {
+  for (const NamedPath& output : outputs) {
+    for (const NamedPath& input : inputs) {
       if (!is_same_file(input.path, output.path)) continue;
       throw Error({}, "{} would replace the input {}; name another file", output.option,
                   input.path);
     }
-    for (const Given* other = outputs.data(); other != &output; ++other) {
+    for (const NamedPath* other = outputs.data(); other != &output; ++other) {
       if (!would_be_same_file(other->path, output.path)) continue;
       throw Error({}, "{} would replace what {} writes to {}; name another file", output.option,
                   other->option, other->path);

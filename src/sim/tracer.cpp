@@ -3,7 +3,7 @@
 namespace einloom::sim {
 
 Tracer::Tracer(const Design& design, const Pipeline& pipeline, Timeline* timeline)
-    : design_(design), pipeline_(pipeline), timeline_(timeline) {
+    : pipeline_(pipeline), timeline_(timeline) {
   if (timeline == nullptr) return;
   std::vector<std::string>& tracks = timeline->tracks;
   for (const Port& port : pipeline.ports) {

@@ -30,7 +30,6 @@ class Tracer {
   void add(int track, Kind kind, std::string label, double begin, double end);
   void add_wait(const std::string& cause, double begin, double end);
 
-  const Design& design_;
   const Pipeline& pipeline_;
   Timeline* timeline_;
   std::vector<std::string> lane_names_;
