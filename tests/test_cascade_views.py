@@ -13,6 +13,7 @@ def fused(root):
     return root / "examples/fused.yaml"
 
 
+@pytest.mark.unsanitized
 def test_each_einsums_flows_add_up_and_its_bounds_hold():
     for native in cascades(200):
         result = einloom.evaluate(native)

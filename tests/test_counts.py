@@ -32,6 +32,7 @@ def cost(program):
 
 
 @pytest.mark.parametrize("verb", ["eval", "simulate"])
+@pytest.mark.unsanitized
 def test_enumerated_cases(program, root, verb):
     lines = (root / "tests/cases/counts.jsonl").read_text().splitlines()
     assert len(lines) == 300

@@ -166,6 +166,7 @@ def tiles(begin, end, size, offset):
         begin += offset
 
 
+@pytest.mark.unsanitized
 def test_omitted_and_repeated_operations_match_enumeration(program):
     choose = random.Random(1)
     seen = collections.Counter()

@@ -51,6 +51,7 @@ def test_without_a_mapping_it_takes_the_fastest(program):
 
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("gpu", ["a100", "a4000", "h100"])
+@pytest.mark.unsanitized
 def test_all_that_the_search_lists_is_emitted(gpu):
     for design in [
         workload("C[m,n] += A[m,k] * B[k,n]", m=3001, n=4096, k=1000),

@@ -129,6 +129,7 @@ def test_recording_refuses_to_multicast_an_intermediate_where_that_cannot_be():
         edited(spread, source=fanout.format(False))["nest"]()
 
 
+@pytest.mark.unsanitized
 def test_random_cascades_lift_back():
     shared = 0
     for native in cascades(250):

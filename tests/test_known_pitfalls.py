@@ -271,6 +271,7 @@ def test_more_bandwidth_never_costs_cycles(design):
 
 
 @pytest.mark.parametrize(("objective", "stages"), [("energy", None), ("cycles", [1, 2])])
+@pytest.mark.unsanitized
 def test_a_larger_memory_never_makes_the_best_mapping_worse(objective, stages):
     def best(capacity):
         buffer = {"memory": "GLB", "capacity": capacity, "energy": 1, "keep": ALL, "stages": stages}

@@ -150,6 +150,7 @@ def test_level_by_level_only_whole_tensors_stay_on_chip(program):
     assert "T" not in layer["levels"]["DRAM"]
 
 
+@pytest.mark.unsanitized
 def test_the_chain_and_the_block_of_accelforge_cost_no_more_than_it_finds(program, root):
     chain = program.result(root / "tests/cases/fusion/chain2.yaml", verb="map")
     assert edp(chain["total"]) <= 1077411840 * 131072

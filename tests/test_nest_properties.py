@@ -5,6 +5,7 @@ import random
 import re
 
 import numpy as np
+import pytest
 from hypothesis import given, note
 from hypothesis import strategies as st
 
@@ -96,6 +97,7 @@ def mistaken(choose):
     return run_source(head + "def nest" + body), P, R
 
 
+@pytest.mark.unsanitized
 def test_the_checker_catches_every_slip_that_changes_the_result_and_lifting_is_never_wrong():
     choose, values = random.Random(0), np.random.default_rng(0)
     seen = collections.Counter()

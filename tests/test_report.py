@@ -55,6 +55,7 @@ def entering(tensor):
     )
 
 
+@pytest.mark.unsanitized
 def test_pictures_of_whole_runs_have_the_simulators_entries(root):
     checked = 0
     for line in (root / "tests/cases/counts.jsonl").read_text().splitlines():
@@ -147,6 +148,7 @@ def test_a_network_has_an_overview_and_comparisons(root):
     assert report._repr_html_().startswith("<iframe")
 
 
+@pytest.mark.unsanitized
 def test_a_search_is_set_beside_a_given_mapping(program, root):
     design = root / "examples/convolution.yaml"
     options = ["--fresh", "--front", "--report", "a.html", "--beside", design]

@@ -80,6 +80,7 @@ def test_each_row_is_what_map_gives(objective):
 
 
 @pytest.mark.parametrize("gap", [0, 0.1])
+@pytest.mark.unsanitized
 def test_searches_that_share_their_timings_give_what_map_gives(gap):
     design = changed(DESIGN, {"GLB.stages": "1+2", "DRAM.latency": 20, "RF.bypass": "I+W"})
     design["workload"]["layers"] = LAYERS[1:2]
@@ -352,6 +353,7 @@ def test_without_a_feasible_point_the_status_is_1(program):
     assert "'RF' has its own energy" in done.stderr
 
 
+@pytest.mark.unsanitized
 def test_the_report_draws_the_rows_and_keeps_names_text(program):
     name = "<img src=x onerror=alert(1)>"
     program.write("d.yaml", json.dumps(DESIGN).replace("GLB", name))

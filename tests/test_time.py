@@ -286,6 +286,7 @@ def test_techniques_need_a_gpu():
 @pytest.mark.parametrize(
     ("capacity", "latency", "depth"), [("48 B", 0, 1), ("4 KiB", 200, 4)], ids=["one", "four"]
 )
+@pytest.mark.unsanitized
 def test_the_search_trades_space_against_overlap(program, capacity, latency, depth):
     """A second buffer halves a small memory's reuse, and a long latency needs several."""
     buffer = {"capacity": capacity, "energy": 1, "stages": [1, 2, 4], "keep": ["A", "B"]}
