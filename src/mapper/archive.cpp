@@ -30,6 +30,7 @@ double margin_for(const Aim& aim, double slack) {
 
 void Archive::aim_at(const Aim& aim, double slack) {
   aim_ = aim;
+  slack_ = slack;
   margin_ = margin_for(aim, slack);
   update();
 }

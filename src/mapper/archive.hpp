@@ -61,6 +61,7 @@ class Archive {
  public:
   /// From now on, only gains of more than the fraction `slack` are wanted.
   void aim_at(const Aim& aim, double slack);
+  double slack() const { return slack_; }
 
   /// Whether something that costs at least this could be a gain.
   bool wants(Point bound) const;
@@ -85,6 +86,7 @@ class Archive {
   bool dominated(Point point) const;
 
   Aim aim_;
+  double slack_ = 0;
   double margin_ = 1;
   std::vector<Found> front_;
   std::vector<int> best_;

@@ -166,10 +166,48 @@ class FreeWalk final : public Walk {
     const bool needs_no_run =
         is_held_up(stretch.slot) || (stretch.slide == 0 && wide_windows(slot) != 0);
     if (needs_no_run) stretch.ending = 0;
-    if (served != 0 || (running != 0 && needs_no_run)) add_loops(stretch, context, 0);
+    if (served != 0 || (running != 0 && needs_no_run)) carry_runs(stretch, context);
     if ((context.in_order & ~ids_below(stretch.slot)) == 0 || !problem_.options.pruning.orders) {
       place_keep(stretch, context, false);
     }
+  }
+
+  /// The loop above the keep must serve a run from below it, which may leave the keep none.
+  void carry_runs(const Stretch& stretch, const Context& context) {
+    const PartialNest::Mark mark = nest_.now();
+    const Context above{.cursor = context.cursor,
+                        .carried = mark.running,
+                        .must_slide = stretch.slide != 0 ? only(stretch.slot) : 0};
+    const IdSet next = next_loops(above, stretch);
+    if (next == 0) return;
+    const IdSet foreign = foreign_to(stretch.slot);
+    const bool no_run = (next & foreign) == 0;
+    if (no_run) nest_.limit_runs(only(stretch.slot), ~foreign);
+    if (!no_run || promising()) add_loops(stretch, context, 0);
+    nest_.undo(mark);
+  }
+
+  IdSet foreign_to(int slot) const { return problem_.layouts[plan_->slots[slot].step.id].foreign; }
+
+  static bool allows_loop(const Context& context, IdSet running, IdSet served) {
+    return ((context.needy | (context.must_slide & running)) & ~served) == 0 &&
+           (context.carried == 0 || (context.carried & served) != 0);
+  }
+
+  /// The dimensions that the next loop may be over, once the stretch's keep is placed. They are all
+  /// if there need be none.
+  IdSet next_loops(const Context& context, const Stretch& stretch) const {
+    const IdSet own = plan_->slots[stretch.slot].retains ? only(stretch.slot) : 0;
+    const IdSet running = nest_.now().running | own;
+    if (allows_loop(context, running, 0) || context.cursor + 1 < std::ssize(problem_.pattern))
+      return ~IdSet{0};
+    const IdSet serving = foreign_to(stretch.slot) | stretch.slide;
+    IdSet dimensions = 0;
+    for (const int id : Ids(nest_.tiling().unfinished())) {
+      const IdSet served = nest_.stayers(id) | nest_.sliders(id) | (has(serving, id) ? own : 0);
+      if (allows_loop(context, running, served)) dimensions |= only(id);
+    }
+    return dimensions;
   }
 
   /// Whether a keep may stand higher than its counts call for: for a constraint, or for a latency.
@@ -218,8 +256,7 @@ class FreeWalk final : public Walk {
         owed = has(stretch.slide, id) ? 0 : stretch.waiting & plan_->foreign_to[id];
         if (owed == 0) continue;
       }
-      if (((context.needy | (context.must_slide & running)) & ~served) != 0) continue;
-      if (context.carried != 0 && (context.carried & served) == 0) continue;
+      if (!allows_loop(context, running, served)) continue;
       if (stretch.carries && nest_.stayers(id) == 0) continue;
       if (served == 0 && stretch.slot != kNone && has(plan_->foreign_to[id], stretch.slot))
         continue;
@@ -251,8 +288,7 @@ class FreeWalk final : public Walk {
     if (stretch.end == Stretch::End::kKeep) return place_keep(stretch, context, true);
     if (stretch.end == Stretch::End::kGiven) {
       if (below_target(*stretch.targets) == 0) follow(context.cursor + 1);
-    } else if ((context.needy | context.carried | (context.must_slide & nest_.now().running)) ==
-               0) {
+    } else if (allows_loop(context, nest_.now().running, 0)) {
       finish();
     }
   }
@@ -282,9 +318,12 @@ class FreeWalk final : public Walk {
     if (!above_loops) context.in_order |= only(stretch.slot);
     // A keep that retains nothing has no run to need.
     if (!slot.retains) context.needy &= ~only(stretch.slot);
-    if (nest_.place(stretch.slot, stretch.slide) &&
-        (above_loops ? promising_above_floor() : promising())) {
-      choose(context);
+    const IdSet next = next_loops(context, stretch);
+    if (next != 0 && nest_.place(stretch.slot, stretch.slide)) {
+      for (const int id : Ids(next != ~IdSet{0} ? nest_.now().running : 0)) {
+        if ((next & foreign_to(id)) == 0) nest_.limit_runs(only(id), next);
+      }
+      if (above_loops ? promising_above_floor() : promising()) choose(context);
     }
     nest_.undo(mark);
   }

@@ -2,7 +2,7 @@
 
 #include "mapper/gpu_candidates.hpp"
 #include "mapper/pattern.hpp"
-#include "mapper/spreads.hpp"
+#include "mapper/sieve.hpp"
 
 namespace einloom::mapper {
 namespace {
@@ -13,6 +13,7 @@ constexpr std::size_t kMaxRoots = 200'000;
 constexpr Count kNodesInARoot = 8;
 constexpr std::size_t kFirstBatch = 16;
 constexpr std::size_t kLargestBatch = 4096;
+constexpr std::size_t kMaxUnbounded = 65'536;
 /// A sample walks this many of a batch's best roots, each for so many nodes, with so much slack.
 constexpr std::size_t kSampledRoots = 4;
 constexpr Count kSampledNodes = 1500;
@@ -72,14 +73,13 @@ bool LayerSearch::wants(Point bound) const {
 bool LayerSearch::walk(Worker& worker, const Root& root, Archive& archive, Patience& patience) {
   if (problem_.options.pruning.bounds && !archive.wants(root.bound)) return true;
   const Count before = patience.nodes;
-  const bool complete = worker.walk->run(plan(worker, root.placement), spreads_[root.spread].first,
+  const bool complete = worker.walk->run(plan(worker, root.placement), spreads_[root.spread],
                                          archive, patience);
   effort_ += before - patience.nodes;
   return complete;
 }
 
-void LayerSearch::try_bare_pattern() {
-  const Draft draft = bare_pattern(problem_);
+void LayerSearch::try_draft(const Draft& draft) {
   Draft tidied = draft;
   if (!tidy(problem_, tidied)) return;
   if (const std::optional<Point> point = Judge(problem_)(draft)) archive_.add(*point, draft);
@@ -87,7 +87,7 @@ void LayerSearch::try_bare_pattern() {
 
 void LayerSearch::try_kernels() {
   if (problem_.has_pattern()) {
-    try_bare_pattern();
+    try_draft(bare_pattern(problem_));
   } else {
     for (const auto& [point, draft] : score_kernels(problem_, [&] { return stop_.load(); })) {
       archive_.add(point, draft);
@@ -104,23 +104,27 @@ void LayerSearch::dive() {
     std::ranges::stable_sort(placements_, {}, [&](const BoundedPlacement& each) {
       return archive_.promise(each.bound);
     });
-  if (problem_.has_pattern() && !placements_.empty()) try_bare_pattern();
   list_roots(*worker, true, kInfinity);
+  if (problem_.has_pattern() && !placements_.empty()) try_draft(bare_pattern(problem_));
   release(std::move(worker));
 }
 
-void LayerSearch::survey() {
+void LayerSearch::survey(double slack, Count effort) {
   if (problem_.architecture.gpu) return;
   std::unique_ptr<Worker> worker = hire();
   // Spreads that fill the fanouts are few, and the best of them rules out most of the others.
-  const double fewest_steps = problem_.operations /
-                              most_instances(problem_, ~IdSet{0}, problem_.dimensions) *
-                              problem_.cycles_per_step;
-  if (most_instances(problem_, ~IdSet{0}, problem_.dimensions) *
-          static_cast<double>(problem_.architecture.compute.lanes) >
-      kManyInstances)
-    list_roots(*worker, false, fewest_steps * kNearlyFull);
-  surveyed_ = list_roots(*worker, false, kInfinity);
+  const double instances = most_instances(problem_, ~IdSet{0}, problem_.dimensions);
+  if (instances * real(problem_.architecture.compute.lanes) > kManyInstances && surveys_ == 0) {
+    const double fewest_cycles = problem_.operations / instances * problem_.cycles_per_step;
+    list_roots(*worker, false, fewest_cycles * kNearlyFull);
+  }
+  ++surveys_;
+  archive_.aim_at(aim_, slack);
+  surveyed_ = list_roots(*worker, false, kInfinity, effort) ? slack : kInfinity;
+  archive_.aim_at(aim_, 0);
+  // Time may have run out before any walk came to its end.
+  if (archive_.front().empty() && stop_ && !optional_ && !placements_.empty())
+    try_draft(plainest_draft(problem_));
   std::erase_if(roots_, [&](const Root& root) { return !wants(root.bound); });
   sort_roots(0);
   release(std::move(worker));
@@ -129,7 +133,7 @@ void LayerSearch::survey() {
 /// A dive that is stopped still has a short while, since it has nothing to return yet.
 bool LayerSearch::gives_up(bool diving) { return stop_ && (!diving || --grace_ < 0); }
 
-bool LayerSearch::list_roots(Worker& worker, bool until_found, double most_steps) {
+bool LayerSearch::list_roots(Worker& worker, bool until_found, double most_cycles, Count effort) {
   roots_.clear();
   spreads_.clear();
   if (placements_.empty()) return true;
@@ -138,21 +142,36 @@ bool LayerSearch::list_roots(Worker& worker, bool until_found, double most_steps
     least = {std::min(least.energy, each.bound.energy), std::min(least.cycles, each.bound.cycles)};
   }
 
-  const auto allows_steps = [&](double steps) {
-    return steps <= most_steps && !gives_up(until_found) &&
-           wants({least.energy, std::max(least.cycles, steps)});
+  const auto allows_cycles = [&](double cycles) {
+    return cycles <= most_cycles && (until_found || !stop_) &&
+           wants({least.energy, std::max(least.cycles, cycles)});
   };
+  Sieve sieve(problem_, placements_, worker.walk->nest(),
+              [&](int placement) -> const Plan& { return plan(worker, placement); });
+  const bool sampling = until_found || most_cycles < kInfinity;
+  std::vector<Root> unbounded;
   std::size_t first = 0;
   std::size_t batch = kFirstBatch;
-  const auto visit = [&](const Spread& spread, double steps) {
-    spreads_.emplace_back(spread, steps);
-    if (spreads_.size() - first < batch) return true;
-    add_roots(worker, first, until_found);
+  const Count effort_before = effort_;
+  bool complete = true;
+  const auto visit = [&](const PartialSpread& spread) {
+    complete = effort_ - effort_before <= effort || archive_.front().empty();
+    if (!complete || gives_up(until_found)) return Verdict::kStop;
+    const std::span<const Sieve::Survivor> survivors = sieve.sift(spread, archive_);
+    effort_ += sieve.take_effort();
+    if (survivors.empty()) return Verdict::kSkip;
+    if (spread.undecided != 0) return Verdict::kGoOn;
+    for (const auto& [placement, bound] : survivors)
+      unbounded.push_back({placement, static_cast<int>(spreads_.size()), bound});
+    spreads_.push_back(spread.spokes);
+    if (spreads_.size() - first < batch && unbounded.size() < kMaxUnbounded) return Verdict::kGoOn;
+    add_roots(worker, std::exchange(unbounded, {}), until_found);
     batch = std::min(2 * batch, kLargestBatch);
-    const bool sampling = until_found || most_steps < kInfinity;
-    if (until_found && !archive_.front().empty()) return false;
-    if (sampling && spreads_.size() > kDiveSpreads) return false;
+    if (until_found && !archive_.front().empty()) return Verdict::kStop;
+    if (sampling && spreads_.size() > kDiveSpreads) return Verdict::kStop;
     if (std::max(roots_.size(), spreads_.size()) > kMaxRoots) {
+      complete = effort == kMaxCount || archive_.front().empty();
+      if (!complete) return Verdict::kStop;
       sort_roots(0);
       Patience patience{&stop_};
       for (const Root& root : roots_) walk(worker, root, archive_, patience);
@@ -160,17 +179,19 @@ bool LayerSearch::list_roots(Worker& worker, bool until_found, double most_steps
       spreads_.clear();
     }
     first = spreads_.size();
-    return true;
+    return Verdict::kGoOn;
   };
-  if (for_each_spread(problem_, allows_steps, visit)) add_roots(worker, first, until_found);
-  return !stop_;
+  if (for_each_spread(problem_, allows_cycles, visit))
+    add_roots(worker, std::move(unbounded), until_found);
+  return complete && !stop_;
 }
 
-/// Adds the roots of the spreads from `first_spread` on, and samples the best of them.
-void LayerSearch::add_roots(Worker& worker, std::size_t first_spread, bool until_found) {
+/// Adds those of the roots that their floors do not rule out, and samples the best of them.
+void LayerSearch::add_roots(Worker& worker, std::vector<Root> unbounded, bool until_found) {
   std::size_t first = roots_.size();
   const auto sample = [&] {
     sort_roots(first);
+    const double slack = archive_.slack();
     archive_.aim_at(aim_, problem_.timed ? kTimedSampleSlack : kSampleSlack);
     for (std::size_t id = first; id < std::min(first + kSampledRoots, roots_.size()); ++id) {
       Patience patience{nullptr, problem_.timed ? kSampledTimedNodes : kSampledNodes};
@@ -180,21 +201,18 @@ void LayerSearch::add_roots(Worker& worker, std::size_t first_spread, bool until
       walk(worker, roots_[id], archive_, patience);
       if (problem_.timed && until_found && !archive_.front().empty()) break;
     }
-    archive_.aim_at(aim_, 0);
+    archive_.aim_at(aim_, slack);
     first = roots_.size();
   };
-  for (int placement = 0; placement < std::ssize(placements_); ++placement) {
+  std::ranges::stable_sort(unbounded, {}, &Root::placement);
+  for (auto root = unbounded.begin(); root != unbounded.end();) {
     if ((until_found && !archive_.front().empty()) || gives_up(until_found)) return;
-    const Point least = placements_[placement].bound;
-    if (!wants(least)) continue;
-    const Plan& its_plan = plan(worker, placement);
-    for (std::size_t spread = first_spread; spread < spreads_.size(); ++spread) {
-      const auto& [spokes, steps] = spreads_[spread];
-      if (!wants({least.energy, std::max(least.cycles, steps)})) continue;
+    for (const int placement = root->placement;
+         root != unbounded.end() && root->placement == placement; ++root) {
+      if (!wants(root->bound)) continue;
       effort_ += kNodesInARoot;
-      if (const auto bound = worker.walk->bound(its_plan, spokes, archive_)) {
-        roots_.push_back({placement, static_cast<int>(spread), *bound});
-      }
+      const auto bound = worker.walk->bound(plan(worker, placement), spreads_[root->spread], archive_);
+      if (bound) roots_.push_back({placement, root->spread, *bound});
     }
     if (archive_.front().empty() || roots_.size() - first > kLargestBatch) sample();
   }
@@ -211,7 +229,7 @@ void LayerSearch::run_shard(int shard, int shards, double slack, Count effort) {
   Shard& own = shards_[shard];
   own.archive = archive_;
   own.archive.aim_at(aim_, slack);
-  own.complete = surveyed_;
+  own.complete = surveyed_ <= slack;
   own.walked = 0;
   std::unique_ptr<Worker> worker = hire();
   for (std::size_t id = shard; id < roots_.size() && own.complete; id += shards) {
@@ -245,13 +263,13 @@ void LayerSearch::polish(int random_steps) {
 }
 
 void LayerSearch::open_up(Count effort) {
-  if (!problem_.timed || problem_.has_pattern() || problem_.options.by_level || !surveyed_ ||
+  if (!problem_.timed || problem_.has_pattern() || problem_.options.by_level || surveyed_ > 0 ||
       !problem_.options.polish || problem_.operations > kSmallLayer) {
     return;
   }
   // The passes have dropped the roots that hold no gain among their own nests.
   std::vector<Root> unfinished = std::move(roots_);
-  std::vector<std::pair<Spread, double>> spreads = std::move(spreads_);
+  std::vector<Spread> spreads = std::move(spreads_);
   std::unique_ptr<Worker> worker = hire();
   exhausted_ = list_roots(*worker, false, kInfinity);
   sort_roots(0);
@@ -275,7 +293,8 @@ void LayerSearch::open_up(Count effort) {
 std::vector<Point> LayerSearch::open_bounds() const {
   std::vector<Point> bounds;
   if (problem_.architecture.gpu && slack_ > 0) return {Point()};
-  if (surveyed_) {
+  if (slack_ == 0) return {};
+  if (surveyed_ == 0) {
     for (const Root& root : roots_) bounds.push_back(root.bound);
   } else {
     for (const BoundedPlacement& each : placements_) bounds.push_back(each.bound);

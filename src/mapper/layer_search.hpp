@@ -24,8 +24,9 @@ class LayerSearch {
   void make_optional() { optional_ = true; }
   /// Finds a first mapping quickly, if that is easy. It does so even once stopped.
   void dive();
-  /// Lists the roots that may hold a gain, and samples the best.
-  void survey();
+  /// Lists the roots that may hold a gain of more than `slack`, and samples the best. Once it has a
+  /// mapping, it gives up after so many nodes.
+  void survey(double slack = 0, Count effort = kMaxCount);
   /// Searches every `shards`-th root for gains of more than `slack`. Shards may run at once.
   /// They give up after so many nodes together.
   void run_shard(int shard, int shards, double slack, Count effort);
@@ -41,6 +42,8 @@ class LayerSearch {
   bool is_exhausted() const { return exhausted_; }
   /// Whether a further pass could end.
   bool can_narrow_to(double slack) const { return slack_ > slack && !tired_; }
+  /// Whether a pass with this slack has all its roots.
+  bool is_surveyed(double slack) const { return surveyed_ <= slack; }
   const Problem& problem() const { return problem_; }
   const Archive& archive() const { return archive_; }
   /// No mapping in the mapspace gains more than this fraction. It is infinite until a pass ends.
@@ -73,10 +76,10 @@ class LayerSearch {
   const Plan& plan(Worker& worker, int placement) const;
   bool wants(Point bound) const;
   bool gives_up(bool diving);
-  void try_bare_pattern();
+  void try_draft(const Draft& draft);
   void try_kernels();
-  bool list_roots(Worker& worker, bool until_found, double most_steps);
-  void add_roots(Worker& worker, std::size_t first_spread, bool until_found);
+  bool list_roots(Worker& worker, bool until_found, double most_cycles, Count effort = kMaxCount);
+  void add_roots(Worker& worker, std::vector<Root> unbounded, bool until_found);
   void sort_roots(std::size_t first);
   bool walk(Worker& worker, const Root& root, Archive& archive, Patience& patience);
 
@@ -85,9 +88,10 @@ class LayerSearch {
   Aim aim_;
   Archive archive_;
   std::vector<BoundedPlacement> placements_;
-  std::vector<std::pair<Spread, double>> spreads_;  ///< With their least compute cycles.
+  std::vector<Spread> spreads_;
   std::vector<Root> roots_;
-  bool surveyed_ = false;
+  double surveyed_ = kInfinity;  ///< The slack for which `roots_` are complete.
+  int surveys_ = 0;
   bool optional_ = false;
   bool tired_ = false;
   bool exhausted_ = false;

@@ -15,6 +15,9 @@ inline constexpr int kMaxDimensions = 16;
 /// A count for each dimension.
 using Shape = std::array<Count, kMaxDimensions>;
 
+/// Without a count of the bits, for which a portable build calls a library.
+constexpr bool several(IdSet set) { return (set & (set - 1)) != 0; }
+
 /// A length of one of a window's dimensions, cut into tiles.
 struct Pieces {
   double length = 1;

@@ -42,6 +42,7 @@ void PartialNest::start(const Plan& plan, const Spread& spread) {
     states_[id].position = 0;
     states_[id].top = has(plan.in_memories, id) ? kAboveAll : 0;
     states_[id].slides = 0;
+    if (has(plan.lanes, id)) states_[id].copies = copies(slot);
     price(id, kAll);
   }
   inside_fanouts_ = replicated_;
@@ -291,7 +292,7 @@ bool PartialNest::raise_floor() {
   const IdSet open = plan_->outermost & (unplaced() | now_.running);
   const IdSet started = open & now_.running;
   // Once an outer keep is placed, its own count soon says more.
-  if (std::popcount(open) < 2 || (plan_->outermost & now_.placed & ~inside_fanouts_) != 0)
+  if (!several(open) || (plan_->outermost & now_.placed & ~inside_fanouts_) != 0)
     return false;
   auto cached = std::ranges::find_if(groups_, [&](const CachedGroup& each) {
     return each.open == open && each.started == started;
@@ -404,7 +405,7 @@ Point PartialNest::streaming_bound() const {
 
 Point PartialNest::bound() const {
   Point point = streaming_bound();
-  if (plan_->lanes != 0 || plan_->waits) point.cycles = std::max(point.cycles, staged_cycles());
+  if (plan_->is_timed()) point.cycles = std::max(point.cycles, staged_cycles());
   return point;
 }
 

@@ -72,6 +72,12 @@ class PartialNest {
   Point bound() const;
   /// The part of it that no longer tile makes worse.
   Point streaming_bound() const;
+  /// The other part.
+  double staged_cycles() const;
+  /// One slot's share, without the floors.
+  const Meters& meters(int slot) const { return states_[slot].meters; }
+  /// The share of each meter that the busiest instance has at least.
+  const Meters& per_instance() const { return per_instance_; }
   /// The nest with a last loop for each unfinished dimension.
   void complete(Draft& draft) const;
 
@@ -81,7 +87,8 @@ class PartialNest {
   struct State {
     Meters meters;
     double supplied = 0;    ///< Elements from the parent.
-    double first_tile = 0;  ///< Of a lane, as is the next.
+    double copies = 1;      ///< Of a lane, as are the next.
+    double first_tile = 0;
     double last_tile = 0;
     int position = 0;     ///< Of the keep.
     int top = kAboveAll;  ///< Where its run has ended.
@@ -100,7 +107,6 @@ class PartialNest {
   void update_steps();
   void measure_tiles(int id);
   double copies(const Slot& slot) const;
-  double staged_cycles() const;
 
   const Problem& problem_;
   const Plan* plan_ = nullptr;

@@ -1,6 +1,7 @@
 #include "mapper/pattern.hpp"
 
 #include "ir/names.hpp"
+#include "mapper/plan.hpp"
 
 namespace einloom::mapper {
 namespace {
@@ -155,6 +156,18 @@ Draft bare_pattern(const Problem& problem) {
   return draft;
 }
 
+Draft plainest_draft(const Problem& problem) {
+  Draft draft = bare_pattern(problem);
+  for (const int id : Ids(problem.dimensions)) draft.push_back({Step::Kind::kFor, id, kNone, 1});
+  for (int level = 0; level < problem.level_count(); ++level) {
+    for (const int tensor : Ids(problem.rules[level].must_keep)) {
+      const Step keep = keep_step(problem, tensor, level);
+      if (keep.given == nullptr) draft.push_back(keep);
+    }
+  }
+  return draft;
+}
+
 Shape longest_reach(const Problem& problem, const Step& keep) {
   const std::vector<Given>& pattern = problem.pattern;
   // Only above its own node, or else above the last gap, is it sure which loops there are.
@@ -168,7 +181,6 @@ Shape longest_reach(const Problem& problem, const Step& keep) {
   Shape reach = problem.sizes;
   for (const Given& given : std::span(pattern).subspan(cursor)) {
     if (given.step.kind != Step::Kind::kFor) continue;
-
     reach[given.step.id] = std::min(reach[given.step.id], given.tile.most);
   }
   // Instances may share what they take in at different tiles.

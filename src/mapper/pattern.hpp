@@ -14,6 +14,10 @@ void bind_pattern(Problem& problem);
 /// The pattern with nothing in its gaps.
 Draft bare_pattern(const Problem& problem);
 
+/// The same above the keeps that the constraints ask for, each of one element. It fits wherever any
+/// nest does, unless they also bound tiles or counts from below.
+Draft plainest_draft(const Problem& problem);
+
 /// For each dimension, the longest tile at the top of a keep's run.
 Shape longest_reach(const Problem& problem, const Step& keep);
 

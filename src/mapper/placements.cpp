@@ -103,30 +103,40 @@ std::uint32_t depth_choices(const Problem& problem, int tensor, int level) {
   return std::max<std::uint32_t>(problem.depths(keep_step(problem, tensor, level)).size(), 1);
 }
 
-void add_placements(const Problem& problem, int level, Placement& placement,
-                    std::vector<BoundedPlacement>& list) {
-  if (level == problem.level_count()) {
-    std::uint32_t ways = 1;
-    for (int id = 0; id < level; ++id) {
-      for (const int tensor : Ids(placement.tensors[id]))
-        ways *= depth_choices(problem, tensor, id);
-    }
-    // The deepest come first, as they are the likeliest to hide their transfers.
-    while (ways-- > 0) list.push_back({{placement.tensors, ways}, {}});
-    return;
-  }
+/// Some tensors that a memory can keep together.
+struct Choice {
+  IdSet tensors = 0;
+  double ways = 1;  ///< To stage them.
+};
+
+std::vector<Choice> choices_at(const Problem& problem, int level) {
   const Rules& rules = problem.rules[level];
-  if ((rules.must_keep & ~rules.may_keep) != 0) return;
+  if ((rules.must_keep & ~rules.may_keep) != 0) return {};
+  std::vector<Choice> choices;
   const IdSet open = rules.may_keep & ~rules.must_keep;
   for (IdSet chosen = open;; chosen = (chosen - 1) & open) {
-    placement.tensors[level] = chosen | rules.must_keep;
+    Choice choice{chosen | rules.must_keep};
     double needed = 0;
-    for (const int tensor : Ids(placement.tensors[level])) {
+    for (const int tensor : Ids(choice.tensors)) {
       needed += least_space(problem, tensor, level);
+      choice.ways *= depth_choices(problem, tensor, level);
     }
-    if (needed <= rules.room && needed < kInfinity)
-      add_placements(problem, level + 1, placement, list);
-    if (chosen == 0) return;
+    if (needed <= rules.room && needed < kInfinity) choices.push_back(choice);
+    if (chosen == 0) return choices;
+  }
+}
+
+void add_placements(std::span<const std::vector<Choice>> choices, std::size_t level, double ways,
+                    Placement& placement, std::vector<BoundedPlacement>& list) {
+  if (level == choices.size()) {
+    // The deepest come first, as they are the likeliest to hide their transfers.
+    for (auto depths = static_cast<std::uint32_t>(ways); depths-- > 0;)
+      list.push_back({{placement.tensors, depths}, {}});
+    return;
+  }
+  for (const Choice& choice : choices[level]) {
+    placement.tensors[level] = choice.tensors;
+    add_placements(choices, level + 1, ways * choice.ways, placement, list);
   }
 }
 
@@ -147,12 +157,13 @@ double most_instances(const Problem& problem, IdSet fanouts, IdSet dimensions) {
 
 std::vector<BoundedPlacement> list_placements(const Problem& problem, Floors& floors,
                                               const std::atomic<bool>& stop) {
+  std::vector<std::vector<Choice>> choices;
   double ways = 1;
   for (int level = 0; level < problem.level_count(); ++level) {
-    const Rules& rules = problem.rules[level];
-    for (const int tensor : Ids(rules.may_keep)) {
-      ways *= depth_choices(problem, tensor, level) + (has(rules.must_keep, tensor) ? 0 : 1);
-    }
+    double here = 0;
+    for (const Choice& choice : choices.emplace_back(choices_at(problem, level)))
+      here += choice.ways;
+    ways *= here;
   }
   if (ways > kMaxPlacements) {
     throw Error(
@@ -163,7 +174,7 @@ std::vector<BoundedPlacement> list_placements(const Problem& problem, Floors& fl
   }
   std::vector<BoundedPlacement> list;
   Placement placement = {};
-  if (!problem.contradictory) add_placements(problem, 0, placement, list);
+  if (ways > 0 && !problem.contradictory) add_placements(choices, 0, 1, placement, list);
   for (std::size_t id = 0; id < list.size() && problem.options.pruning.bounds; ++id) {
     if (stop && id >= kAlwaysBounded) break;
     list[id].bound = bound_of(problem, Plan(problem, list[id].placement), floors);

@@ -64,6 +64,8 @@ Step keep_step(const Problem& problem, int tensor, int level);
 struct Plan {
   Plan(const Problem& problem, const Placement& placement);
 
+  bool is_timed() const { return lanes != 0 || waits; }
+
   /// The compute unit's, then the memories' from the inside out.
   std::vector<Slot> slots;
   IdSet in_memories = 0;  ///< Slots, as are the next.

@@ -26,6 +26,11 @@ constexpr Count kOpenEffort = 8'000'000;
 /// Shared among the layers, as are those three.
 constexpr int kRandomSteps = 40'000;
 
+/// A layer whose roots take longer to list first gets a proof of a wider gap, if that is quick.
+constexpr Count kSurveyEffort = 12'000'000;
+constexpr Count kCoarseSurveyEffort = 3'000'000;
+constexpr double kLeastCoarseSlack = 0.05;
+
 /// The search for all the layers that are alike.
 struct Task {
   Task(Problem problem, const Layer& first, const std::atomic<bool>& stop)
@@ -58,7 +63,8 @@ class NetworkSearch {
     for (Task& task : tasks_) task.search.aim_at(aim_);
     for_each_task(0.05, [](Task& task) { task.search.dive(); });
     narrow_rates(true);
-    for_each_task(0.15, [](Task& task) { task.search.survey(); });
+    const Count survey_effort = options_.gap > 0 ? kCoarseSurveyEffort : kSurveyEffort;
+    for_each_task(0.15, [&](Task& task) { task.search.survey(0, survey_effort); });
     const bool timed =
         std::ranges::any_of(tasks_, [](const Task& task) { return task.search.problem().timed; });
     std::vector<double> slacks;
@@ -68,6 +74,7 @@ class NetworkSearch {
     slacks.push_back(options_.gap);
     for (const double slack : slacks) {
       const bool first = slack == slacks.front();
+      survey_again(slack);
       run_pass(slack, first ? 1 : LayerSearch::kShards, 0.75 / static_cast<double>(slacks.size()));
       if (first || (timed && slack > 0)) polish(0);
       if (first && !timed) run_pass(options_.gap, LayerSearch::kShards, 0, kShortcutEffort);
@@ -127,11 +134,24 @@ class NetworkSearch {
     for_each_task(0.025, [&](Task& task) { task.search.polish(random_steps); });
   }
 
+  void survey_again(double slack) {
+    const auto lacks_roots = [&](const Task& task) {
+      return !task.search.is_surveyed(slack) && task.search.can_narrow_to(slack);
+    };
+    if (std::ranges::none_of(tasks_, lacks_roots)) return;
+    const bool coarse = slack >= kLeastCoarseSlack && slack > options_.gap;
+    for_each_task(0, [&](Task& task) {
+      if (!lacks_roots(task)) return;
+      coarse ? task.search.survey(slack, kCoarseSurveyEffort) : task.search.survey(options_.gap);
+    });
+  }
+
   void run_pass(double slack, int shards, double share, Count untimed_effort = kMaxCount) {
     narrow_rates(false);
     std::vector<LayerSearch*> open;
     for (Task& task : tasks_) {
-      if (!task.error && task.search.can_narrow_to(slack)) open.push_back(&task.search);
+      if (!task.error && task.search.can_narrow_to(slack) && task.search.is_surveyed(slack))
+        open.push_back(&task.search);
     }
     if (open.empty()) return;
     const int count = static_cast<int>(open.size());

@@ -5,6 +5,25 @@
 #include "mapper/partial_nest.hpp"
 
 namespace einloom::mapper {
+namespace {
+
+/// The lanes that are still to share one memory's room. With a share `r` of it, a lane takes at
+/// least `busy + need / r` cycles, so no split lets all be quicker than they are on average.
+struct Rivals {
+  IdSet lanes = 0;
+  int level = kNone;
+  double need = 0;
+  double weighted_busy = 0;
+  double least_busy = kInfinity;
+  double least_price = kInfinity;  ///< The need that a unit of a floor adds.
+
+  double cycles(double room, double shortfall) const {
+    const double more = shortfall > 0 ? shortfall * least_price : 0;
+    return (weighted_busy + more * least_busy) / (need + more) + (need + more) / room;
+  }
+};
+
+}  // namespace
 
 void PartialNest::measure_tiles(int id) {
   const Layout& layout = problem_.layouts[plan_->slots[id].step.id];
@@ -37,6 +56,7 @@ double PartialNest::staged_cycles() const {
   double ramp_up = 0;
   double drain = 0;
   double longest = 0;
+  Rivals rivals;
   for (const int id : Ids(plan_->lanes)) {
     const Slot& slot = plan_->slots[id];
     const State& state = states_[id];
@@ -64,8 +84,22 @@ double PartialNest::staged_cycles() const {
     if (!output) least_latency = std::min(least_latency, slot.latency);
     const double largest = placed ? first : room_[slot.step.level] / slot.space;
     const double tiles =
-        largest > 0 ? std::max((state.supplied + refills) / largest / copies(slot), 1.0) : 1;
+        largest > 0 ? std::max((state.supplied + refills) / (largest * state.copies), 1.0) : 1;
     longest = std::max(longest, (now_.steps + transfers + tiles * slot.latency) / slot.buffers);
+    if (placed || slot.latency == 0 || largest <= 0) continue;
+    if (std::exchange(rivals.level, slot.step.level) != slot.step.level)
+      rivals = {.level = slot.step.level};
+    const double busy = (now_.steps + transfers) / slot.buffers;
+    const double price = slot.latency * slot.space / (slot.buffers * state.copies);
+    rivals.lanes |= only(id);
+    rivals.need += (state.supplied + refills) * price;
+    rivals.weighted_busy += (state.supplied + refills) * price * busy;
+    rivals.least_busy = std::min(rivals.least_busy, busy);
+    rivals.least_price = std::min(rivals.least_price, price / slot.weight);
+  }
+  if (rivals.need > 0 && rivals.need < kInfinity) {
+    const double shortfall = (now_.floored & ~rivals.lanes) == 0 ? outer_shortfall() : 0;
+    longest = std::max(longest, rivals.cycles(room_[rivals.level], shortfall));
   }
   if (least_latency < kInfinity)
     ramp_up = std::max(ramp_up, std::ranges::max(first_fills.values) + least_latency);

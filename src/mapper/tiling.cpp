@@ -26,10 +26,13 @@ void Tiling::push(int dimension, int position, Count tile, int spoke) {
   const Count size = problem_.sizes[dimension];
   const bool uneven =
       !problem_.goals[dimension].empty() && tile < size && tile % tile_[dimension] != 0;
-  chains_[dimension].push_back({position, spoke, tile_[dimension], count_[dimension], uneven});
+  const Count trips = ceil_div(tile, tile_[dimension]);
+  const Count count = ceil_div(size, tile);
+  chains_[dimension].push_back({position, spoke, tile_[dimension], count_[dimension], trips,
+                                count_[dimension] - (count - 1) * trips, uneven});
   uneven_[dimension] += uneven ? 1 : 0;
   tile_[dimension] = tile;
-  count_[dimension] = ceil_div(size, tile);
+  count_[dimension] = count;
   if (tile >= size) unfinished_ &= ~only(dimension);
   if (spoke == kNone) return;
   spokes_left_ &= ~only(spoke);
@@ -91,17 +94,45 @@ double Tiling::sum_over_tiles(std::span<const Rung> rungs, Count length, const L
   return leaf(length);
 }
 
+/// Where each tile is a multiple of the next, all ranges of a loop are alike but for the last.
+double Tiling::nested_visits(int dimension, int level, int position, int top, IdSet sharing) const {
+  Count in_full = 1;
+  Count in_last = 1;
+  const auto pass = [&](bool first_only, Count trips, Count last_trips) {
+    if (first_only) {
+      if (last_trips > 1) in_last = in_full;
+    } else {
+      in_last += (last_trips - 1) * in_full;
+      in_full = saturating_mul(in_full, trips);
+    }
+  };
+  for (const Loop& loop : chains_[dimension]) {
+    if (loop.position < position) continue;
+    pass(loop.spoke == kNone ? loop.position < top : has(sharing, spoke(loop.spoke).fanout),
+         loop.trips, loop.last_trips);
+  }
+  Count left = count_[dimension];
+  for (const int id : Ids(spokes_left_ & spokes_[dimension])) {
+    const auto& [fanout, its_dimension, count] = spoke(id);
+    pass(fanout >= level || has(sharing, fanout), count, (left - 1) % count + 1);
+    left = ceil_div(left, count);
+  }
+  pass(top == kAboveAll, left, left);
+  return real(in_last);
+}
+
 double Tiling::visits_in_parallel(int dimension, int level, int position, int top,
                                   IdSet sharing) const {
-  if (top == kAboveAll && uneven_[dimension] == 0 && std::has_single_bit(spokes_[dimension])) {
+  if (uneven_[dimension] == 0) {
+    if (top != kAboveAll || several(spokes_[dimension]))
+      return nested_visits(dimension, level, position, top, sharing);
     const auto& [fanout, id, count] = spoke(*Ids(spokes_[dimension]));
-    return fanout < level && !has(sharing, fanout) ? static_cast<double>(count) : 1;
+    return fanout < level && !has(sharing, fanout) ? real(count) : 1;
   }
   rungs_.clear();
   for_each_above(dimension, level, position, [&](Count tile, int fanout, int at) {
     const bool first_only = fanout == kNone ? at < top : has(sharing, fanout);
-    const bool joins = !rungs_.empty() && rungs_.back().first_only == first_only &&
-                       (first_only || uneven_[dimension] == 0);
+    const bool joins = first_only && !rungs_.empty() && rungs_.back().first_only;
     if (!joins) rungs_.push_back({tile, first_only});
   });
   return sum_over_tiles(rungs_, problem_.sizes[dimension], [](Count) { return 1.0; });
@@ -109,18 +140,22 @@ double Tiling::visits_in_parallel(int dimension, int level, int position, int to
 
 Pieces Tiling::pieces(const Window::Part& part, int level, int position, IdSet sharing) const {
   const Count size = problem_.sizes[part.dimension];
+  const auto overlap = [&](Count length) { return real(std::max<Count>(length - part.gap, 0)); };
+  const auto is_shared = [&](int fanout) { return fanout != kNone && has(sharing, fanout); };
+  if (uneven_[part.dimension] == 0) {
+    Count piece = 0;
+    for_each_above(part.dimension, level, position, [&](Count tile, int fanout, int) {
+      if (piece == 0 && !is_shared(fanout)) piece = tile;
+    });
+    const Count full = (size - 1) / piece;
+    return {real(size), real(full + 1), real(full) * overlap(piece) + overlap(size - full * piece)};
+  }
   rungs_.clear();
   for_each_above(part.dimension, level, position, [&](Count tile, int fanout, int) {
-    const bool joins =
-        rungs_.empty() ? fanout != kNone && has(sharing, fanout) : uneven_[part.dimension] == 0;
-    if (!joins) rungs_.push_back({tile});
+    if (!rungs_.empty() || !is_shared(fanout)) rungs_.push_back({tile});
   });
-  const auto overlap = [&](Count length) {
-    return static_cast<double>(std::max<Count>(length - part.gap, 0));
-  };
-  const double count = sum_over_tiles(rungs_, size, [](Count) { return 1.0; });
-  const auto length = static_cast<double>(size);
-  return {length, count, part.gap == 1 ? length - count : sum_over_tiles(rungs_, size, overlap)};
+  return {real(size), sum_over_tiles(rungs_, size, [](Count) { return 1.0; }),
+          sum_over_tiles(rungs_, size, overlap)};
 }
 
 Pieces Tiling::best_pieces(const Window::Part& part, int level, IdSet sharing) const {
@@ -132,7 +167,7 @@ Pieces Tiling::best_pieces(const Window::Part& part, int level, IdSet sharing) c
   const auto length = static_cast<double>(problem_.sizes[part.dimension]);
   const auto gap = static_cast<double>(part.gap);
   // A spread of several spokes may leave some instances of the last ones without a tile.
-  if (std::popcount(spokes_[part.dimension]) > 1) count = std::floor(count / 2) + 1;
+  if (several(spokes_[part.dimension])) count = std::floor(count / 2) + 1;
   return {length, count, std::max(length - (count == 1 ? gap : (count - 1) * gap + 1), 0.0)};
 }
 

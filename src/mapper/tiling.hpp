@@ -66,6 +66,8 @@ class Tiling {
     int spoke = kNone;
     Count inner = 1;
     Count inner_count = 1;
+    Count trips = 1;
+    Count last_trips = 1;  ///< In the dimension's last range, unless some loop is uneven.
     bool uneven = false;
   };
   /// A loop above a keep, as a sum over its tiles sees it.
@@ -75,6 +77,7 @@ class Tiling {
   };
 
   Count count_at(int dimension, int position) const;
+  double nested_visits(int dimension, int level, int position, int top, IdSet sharing) const;
   double visits_in_parallel(int dimension, int level, int position, int top, IdSet sharing) const;
   template <typename Visit>
   void for_each_above(int dimension, int level, int position, const Visit& visit) const;

@@ -37,7 +37,12 @@ std::optional<Point> Walk::bound(const Plan& plan, const Spread& spread, const A
 bool Walk::promising() {
   gave_up_ = gave_up_ || --patience_.nodes < 0 ||
              (patience_.stop != nullptr && patience_.stop->load(std::memory_order_relaxed));
-  return !gave_up_ && (!problem_.options.pruning.bounds || archive_->wants(nest_.bound()));
+  if (gave_up_ || !problem_.options.pruning.bounds) return !gave_up_;
+  const Point streaming = nest_.streaming_bound();
+  wanted_if_streaming_ = archive_->wants(streaming);
+  if (!wanted_if_streaming_ || !plan_->is_timed()) return wanted_if_streaming_;
+  const double cycles = nest_.staged_cycles();
+  return cycles <= streaming.cycles || archive_->wants({streaming.energy, cycles});
 }
 
 bool Walk::promising_above_floor() {

@@ -86,16 +86,15 @@ class Walk {
   PartialNest nest_;
 
  private:
-  /// Whether only its stages keep the nest from being wanted, which a shorter tile may mend.
-  bool gains_by_time() const {
-    return plan_->lanes != 0 && archive_->wants(nest_.streaming_bound());
-  }
+  /// Whether only its stages kept the last nest from being wanted, which a shorter tile may mend.
+  bool gains_by_time() const { return plan_->lanes != 0 && wanted_if_streaming_; }
   Count next_tile(int dimension, Bounds tiles, Count most) const;
 
   Judge judge_;
   Archive* archive_ = nullptr;
   Patience patience_;
   bool gave_up_ = false;
+  bool wanted_if_streaming_ = false;
   Draft draft_;
 };
 
