@@ -16,11 +16,7 @@ class Formulas : public Costing {
     return cost;
   }
 
-  std::vector<Cost> costs(const Cascade& cascade) override {
-    std::vector<Cost> costs;
-    for (const Cascade::Part& part : cascade.parts) costs.push_back(cost(part.design));
-    return costs;
-  }
+  std::vector<Cost> costs(const Cascade& cascade) override { return model_.costs(cascade, poll_); }
 
  private:
   const Poll& poll_;

@@ -5,13 +5,14 @@
 #include <set>
 
 #include "ir/names.hpp"
+#include "ir/nests.hpp"
 #include "ir/shapes.hpp"
 
 namespace einloom {
 namespace {
 
 int count_leaves(const Nest& nest) {
-  const auto* sequence = nest.empty() ? nullptr : std::get_if<SequenceNode>(&nest.back().kind);
+  const SequenceNode* sequence = last_sequence(nest);
   if (sequence == nullptr) return 1;
   int leaves = 0;
   for (const Nest& branch : sequence->branches) leaves += count_leaves(branch);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ir/names.hpp"
+#include "ir/nests.hpp"
 
 namespace einloom {
 namespace {
@@ -12,23 +13,6 @@ std::string describe(Bounds bounds) {
   if (bounds.most == kMaxCount) return formatted("at least {}", bounds.least);
   if (bounds.least == 1) return formatted("at most {}", bounds.most);
   return formatted("{} to {}", bounds.least, bounds.most);
-}
-
-/// The longest range of a dimension below the first `depth` cuts.
-Count longest_range(const Design& design, int dimension, int depth) {
-  Count longest = design.size(dimension);
-  for (int id = 0; id < depth; ++id) {
-    const Cut& cut = design.cuts[id];
-    if (cut.dimension != dimension) continue;
-    if (cut.index == kNone) {
-      longest = std::min(longest, cut.tile);
-    } else {
-      const CutIndex& index = design.cut_indices[cut.index];
-      const Count filters = longest_range(design, index.filter, depth);
-      longest = std::min(longest, index.most_outputs(cut.tile, filters));
-    }
-  }
-  return longest;
 }
 
 class Checker {

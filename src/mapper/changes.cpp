@@ -5,11 +5,19 @@
 namespace einloom::mapper {
 namespace {
 
+/// Whether a loop would cost the same on either side of the node at `at`.
+bool commutes(const Step& loop, const Draft& draft, int at) {
+  const Step& other = draft[at];
+  if (loop.is_keep() || other.is_keep() || loop.id == other.id) return false;
+  if (loop.kind == Step::Kind::kParallel || other.kind == Step::Kind::kParallel) return true;
+  return std::none_of(draft.begin() + at, draft.end(), std::mem_fn(&Step::is_keep));
+}
+
 void add_moves(const Problem& problem, const Draft& draft, std::vector<Change>& changes) {
   const auto is_for = [](const Step& step) { return step.kind == Step::Kind::kFor; };
   for (int from = 0; from < std::ssize(draft); ++from) {
     for (int to = 0; to < std::ssize(draft); ++to) {
-      if (to == from || to == from - 1) continue;
+      if (to == from || to == from - 1 || commutes(draft[from], draft, to)) continue;
       const auto passed = std::span(draft).subspan(std::min(from, to), std::abs(to - from) + 1);
       if (problem.options.by_level && !std::ranges::all_of(passed, is_for)) continue;
       // The order of keeps only breaks ties between their requests.
@@ -43,10 +51,11 @@ void add_replacements(const Problem& problem, int at, const Step& loop, Count ra
   }
 }
 
-void add_insertions(const Problem& problem, int at, const Shape& ranges,
+void add_insertions(const Problem& problem, const Draft& draft, int at, const Shape& ranges,
                     std::vector<Change>& changes) {
   const auto add = [&](const Step& step) {
-    changes.push_back({Change::Kind::kInsert, at, 0, step});
+    if (at == 0 || !commutes(step, draft, at - 1))
+      changes.push_back({Change::Kind::kInsert, at, 0, step});
   };
   for (const int id : Ids(problem.dimensions)) {
     if (ranges[id] == 1) continue;
@@ -84,7 +93,7 @@ void list_changes(const Problem& problem, const Draft& draft, std::vector<Change
   Shape ranges = problem.sizes;
   for (int at = 0; at < std::ssize(draft); ++at) {
     const Step& step = draft[at];
-    add_insertions(problem, at, ranges, changes);
+    add_insertions(problem, draft, at, ranges, changes);
     if (!step.is_keep() || !has(problem.rules[step.level].must_keep, step.id)) {
       changes.push_back({Change::Kind::kErase, at});
     }
@@ -92,7 +101,7 @@ void list_changes(const Problem& problem, const Draft& draft, std::vector<Change
     add_replacements(problem, at, step, ranges[step.id], changes);
     ranges[step.id] = std::min(step.tile, ranges[step.id]);
   }
-  add_insertions(problem, static_cast<int>(draft.size()), ranges, changes);
+  add_insertions(problem, draft, static_cast<int>(draft.size()), ranges, changes);
 }
 
 void make_change(const Change& change, Draft& draft) {

@@ -4,14 +4,9 @@
 #include <utility>
 #include <vector>
 
-namespace einloom::mapper {
+#include "ir/count.hpp"
 
-/// Scatters the bits of a number, one to one (the finaliser of SplitMix64).
-constexpr std::uint64_t scattered(std::uint64_t bits) {
-  bits = (bits ^ (bits >> 30)) * 0xBF58476D1CE4E5B9;
-  bits = (bits ^ (bits >> 27)) * 0x94D049BB133111EB;
-  return bits ^ (bits >> 31);
-}
+namespace einloom::mapper {
 
 /// A hash table in one array. A search makes millions of small entries, and a node for each would
 /// cost more than the work that it saves. The key 0 is reserved.
@@ -37,7 +32,7 @@ class FlatMap {
   };
 
   Entry& place(std::uint64_t key) {
-    for (std::uint64_t slot = scattered(key);; ++slot) {
+    for (std::uint64_t slot = mix(0, key) >> 32;; ++slot) {
       Entry& entry = entries_[slot & (entries_.size() - 1)];
       if (entry.key == key || entry.key == 0) return entry;
     }

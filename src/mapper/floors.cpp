@@ -72,7 +72,8 @@ void FloorSolver::grow(IdSet left, IdSet dimensions, double cost, double own_cos
   const Count shortest = tile_[id];
   const double most_visits = visits_[id];
   // The last member stays for all its loops whatever is below it, so only its room matters.
-  const bool only_longest = rest == 0 && left != 0 && !several(left) && problem_.widest_gaps[id] < 2;
+  const bool only_longest =
+      rest == 0 && left != 0 && !several(left) && problem_.widest_gaps[id] < 2;
   // Each step takes a range of tiles: the traffic of the longest, and the room of the shortest.
   for (Count tile = std::clamp(longest_tile(left, id), shortest, size);
        tile >= shortest && best_ > enough_; tile = tile_[id] - 1) {

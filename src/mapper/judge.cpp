@@ -19,13 +19,9 @@ std::optional<Point> Judge::operator()(const Draft& draft, const Archive* rivals
   if (accepts && !accepts(scorer_.design())) return std::nullopt;
   Timings* timings = problem_.timed ? problem_.options.timings.get() : nullptr;
   if (timings == nullptr) return point_of(scorer_.time());
-  const std::uint64_t key = Timings::key_of(scorer_.design());
-  if (const std::optional<Count> cycles = timings->find(key)) {
-    return Point{streamed->energy, static_cast<double>(*cycles) / problem_.runs};
-  }
-  const Score score = scorer_.time();
-  timings->add(key, score.cycles);
-  return point_of(score);
+  const Count cycles = timings->cycles(scorer_.design(), [&] { return scorer_.time().cycles; });
+  if (cycles == 0) return std::nullopt;
+  return Point{streamed->energy, real(cycles) / problem_.runs};
 }
 
 Score Judge::stream() {

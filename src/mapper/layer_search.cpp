@@ -28,11 +28,6 @@ constexpr std::size_t kDiveSpreads = 4096;
 /// With more instances than this, the survey starts with the spreads that nearly fill them.
 constexpr double kManyInstances = 1000;
 constexpr double kNearlyFull = 1.02;
-/// In a layer with more operations, a random walk seldom finds more than single changes do.
-constexpr double kSmallLayer = 100'000;
-/// With a wider gap than this, a timed layer of any size takes so many times the random steps.
-constexpr double kWideGap = 0.02;
-constexpr int kStepsWhenLost = 10;
 
 }  // namespace
 
@@ -73,8 +68,8 @@ bool LayerSearch::wants(Point bound) const {
 bool LayerSearch::walk(Worker& worker, const Root& root, Archive& archive, Patience& patience) {
   if (problem_.options.pruning.bounds && !archive.wants(root.bound)) return true;
   const Count before = patience.nodes;
-  const bool complete = worker.walk->run(plan(worker, root.placement), spreads_[root.spread],
-                                         archive, patience);
+  const bool complete =
+      worker.walk->run(plan(worker, root.placement), spreads_[root.spread], archive, patience);
   effort_ += before - patience.nodes;
   return complete;
 }
@@ -211,7 +206,8 @@ void LayerSearch::add_roots(Worker& worker, std::vector<Root> unbounded, bool un
          root != unbounded.end() && root->placement == placement; ++root) {
       if (!wants(root->bound)) continue;
       effort_ += kNodesInARoot;
-      const auto bound = worker.walk->bound(plan(worker, placement), spreads_[root->spread], archive_);
+      const auto bound =
+          worker.walk->bound(plan(worker, placement), spreads_[root->spread], archive_);
       if (bound) roots_.push_back({placement, root->spread, *bound});
     }
     if (archive_.front().empty() || roots_.size() - first > kLargestBatch) sample();
@@ -230,11 +226,11 @@ void LayerSearch::run_shard(int shard, int shards, double slack, Count effort) {
   own.archive = archive_;
   own.archive.aim_at(aim_, slack);
   own.complete = surveyed_ <= slack;
-  own.walked = 0;
   std::unique_ptr<Worker> worker = hire();
   for (std::size_t id = shard; id < roots_.size() && own.complete; id += shards) {
-    own.complete = walk(*worker, roots_[id], own.archive, patience);
-    own.walked += own.complete ? 1 : 0;
+    Root& root = roots_[id];
+    own.complete = root.slack <= slack || walk(*worker, root, own.archive, patience);
+    if (own.complete) root.slack = std::min(root.slack, slack);
   }
   release(std::move(worker));
 }
@@ -245,26 +241,21 @@ void LayerSearch::end_pass(int shards, double slack) {
     for (const Found& found : shard.archive.front()) archive_.add(found.point, found.draft);
     complete = complete && shard.complete;
   }
-  tired_ = problem_.timed && !complete;
-  for (std::size_t id = 0; id < roots_.size() && slack == 0; ++id) {
-    if (id / shards < shards_[id % shards].walked) roots_[id].bound = {kInfinity, kInfinity};
-  }
   if (complete) slack_ = archive_.front().empty() ? 0 : slack;
-  std::erase_if(roots_, [&](const Root& root) { return slack_ == 0 || !wants(root.bound); });
+  std::erase_if(roots_, [&](const Root& root) {
+    return slack_ == 0 || root.slack == 0 || !wants(root.bound);
+  });
 }
 
 void LayerSearch::polish(int random_steps) {
   if (!problem_.options.polish || problem_.has_pattern() || problem_.architecture.gpu) return;
-  const bool lost = problem_.timed && slack_ > kWideGap && slack_ > problem_.options.gap;
-  if (!problem_.options.by_level && (lost || problem_.operations <= kSmallLayer)) {
-    polisher_.wander(lost ? kStepsWhenLost * random_steps : random_steps);
-  }
+  if (!problem_.options.by_level) polisher_.wander(random_steps);
   polisher_.climb();
 }
 
 void LayerSearch::open_up(Count effort) {
   if (!problem_.timed || problem_.has_pattern() || problem_.options.by_level || surveyed_ > 0 ||
-      !problem_.options.polish || problem_.operations > kSmallLayer) {
+      !problem_.options.polish || !problem_.is_small()) {
     return;
   }
   // The passes have dropped the roots that hold no gain among their own nests.

@@ -28,11 +28,11 @@ class LayerSearch {
   /// mapping, it gives up after so many nodes.
   void survey(double slack = 0, Count effort = kMaxCount);
   /// Searches every `shards`-th root for gains of more than `slack`. Shards may run at once.
-  /// They give up after so many nodes together.
+  /// They give up after so many nodes together, and a further pass goes on from there.
   void run_shard(int shard, int shards, double slack, Count effort);
   /// Takes in what the shards have found.
   void end_pass(int shards, double slack);
-  /// Tries small changes to the best nests. A small layer also takes so many at random.
+  /// Tries small changes to the best nests, after so many at random.
   void polish(int random_steps);
 
   /// Where nests are timed, searches all of them, if that takes no more than this many nodes.
@@ -40,8 +40,6 @@ class LayerSearch {
 
   /// Whether no nest of any shape is a gain.
   bool is_exhausted() const { return exhausted_; }
-  /// Whether a further pass could end.
-  bool can_narrow_to(double slack) const { return slack_ > slack && !tired_; }
   /// Whether a pass with this slack has all its roots.
   bool is_surveyed(double slack) const { return surveyed_ <= slack; }
   const Problem& problem() const { return problem_; }
@@ -59,6 +57,7 @@ class LayerSearch {
     int placement = 0;
     int spread = 0;
     Point bound;
+    double slack = kInfinity;  ///< With which it has been searched to the end.
   };
   /// What one thread needs.
   struct Worker {
@@ -68,7 +67,6 @@ class LayerSearch {
   struct Shard {
     Archive archive;
     bool complete = false;
-    std::size_t walked = 0;  ///< Its roots that were searched to the end.
   };
 
   std::unique_ptr<Worker> hire();
@@ -93,7 +91,6 @@ class LayerSearch {
   double surveyed_ = kInfinity;  ///< The slack for which `roots_` are complete.
   int surveys_ = 0;
   bool optional_ = false;
-  bool tired_ = false;
   bool exhausted_ = false;
   std::atomic<Count> effort_ = 0;
   int grace_ = 400;

@@ -292,8 +292,7 @@ bool PartialNest::raise_floor() {
   const IdSet open = plan_->outermost & (unplaced() | now_.running);
   const IdSet started = open & now_.running;
   // Once an outer keep is placed, its own count soon says more.
-  if (!several(open) || (plan_->outermost & now_.placed & ~inside_fanouts_) != 0)
-    return false;
+  if (!several(open) || (plan_->outermost & now_.placed & ~inside_fanouts_) != 0) return false;
   auto cached = std::ranges::find_if(groups_, [&](const CachedGroup& each) {
     return each.open == open && each.started == started;
   });

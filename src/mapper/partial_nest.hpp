@@ -86,8 +86,8 @@ class PartialNest {
  private:
   struct State {
     Meters meters;
-    double supplied = 0;    ///< Elements from the parent.
-    double copies = 1;      ///< Of a lane, as are the next.
+    double supplied = 0;  ///< Elements from the parent.
+    double copies = 1;    ///< Of a lane, as are the next.
     double first_tile = 0;
     double last_tile = 0;
     int position = 0;     ///< Of the keep.

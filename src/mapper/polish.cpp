@@ -36,8 +36,9 @@ void Polisher::wander(int steps) {
   Found current;
   Draft draft;
   std::vector<Change> second;
+  const int length = std::min(steps, kStepsInAWalk);
   for (int step = 0; step < steps && !archive_.best().empty() && !stop_; ++step) {
-    const int age = step % kStepsInAWalk;
+    const int age = step % length;
     if (age == 0) {
       current = archive_.front()[archive_.best()[random_below(archive_.best().size())]];
       list_changes(problem_, current.draft, changes_);
@@ -49,7 +50,7 @@ void Polisher::wander(int steps) {
       if (!second.empty()) make_change(second[random_below(second.size())], draft);
     }
     const std::optional<Point> point = score(draft, current.draft);
-    const double tolerance = kFirstTolerance * (kStepsInAWalk - age) / kStepsInAWalk;
+    const double tolerance = kFirstTolerance * (length - age) / length;
     if (!point || archive_.promise(*point) > archive_.promise(current.point) * (1 + tolerance)) {
       continue;
     }

@@ -64,6 +64,8 @@ struct Problem {
   std::span<const int> depths(const Step& keep) const;
   /// Whether the two searches are the same but for names.
   bool same_as(const Problem& other) const;
+  /// In a layer with more operations, a random walk seldom finds more than single changes do.
+  bool is_small() const { return operations <= 100'000; }
   bool has_pattern() const { return pattern.size() != 1 || !pattern.front().gap; }
   /// What the pattern from `cursor` on asks of the tile that stands below it.
   Bounds demanded(int cursor, int dimension) const;

@@ -25,6 +25,13 @@ constexpr Count kLastTimedEffort = 3'000'000;
 constexpr Count kOpenEffort = 8'000'000;
 /// Shared among the layers, as are those three.
 constexpr int kRandomSteps = 40'000;
+/// With a wider gap than this, a timed layer of any size takes so many times the random steps.
+constexpr double kWideGap = 0.02;
+constexpr int kStepsWhenLost = 10;
+/// A better nest shortens a timed pass more than anything, so after so many nodes the pass pauses
+/// for a random walk, with one step for so many of them.
+constexpr std::array<Count, 2> kPauses{200'000, 1'500'000};
+constexpr Count kNodesForAStep = 800;
 
 /// A layer whose roots take longer to list first gets a proof of a wider gap, if that is quick.
 constexpr Count kSurveyEffort = 12'000'000;
@@ -37,12 +44,14 @@ struct Task {
       : search(std::move(problem), stop), layer(first) {}
 
   bool found() const { return !search.archive().front().empty(); }
+  bool can_narrow_to(double slack) const { return !error && !tired && search.slack() > slack; }
 
   LayerSearch search;
   const Layer& layer;
   double times = 0;
   std::optional<Error> error;
-  int pick = 0;  ///< Into its front.
+  bool tired = false;  ///< A timed pass has given up, as a further one would.
+  int pick = 0;        ///< Into its front.
   double gap = 0;
   std::shared_ptr<const Searched> searched;
 };
@@ -75,7 +84,7 @@ class NetworkSearch {
     for (const double slack : slacks) {
       const bool first = slack == slacks.front();
       survey_again(slack);
-      run_pass(slack, first ? 1 : LayerSearch::kShards, 0.75 / static_cast<double>(slacks.size()));
+      run_pass(slack, first ? 1 : LayerSearch::kShards, 0.75 / real(std::ssize(slacks)));
       if (first || (timed && slack > 0)) polish(0);
       if (first && !timed) run_pass(options_.gap, LayerSearch::kShards, 0, kShortcutEffort);
     }
@@ -131,12 +140,18 @@ class NetworkSearch {
   }
 
   void polish(int random_steps) {
-    for_each_task(0.025, [&](Task& task) { task.search.polish(random_steps); });
+    for_each_task(0.025, [&](Task& task) {
+      const LayerSearch& search = task.search;
+      const bool lost = search.problem().timed && search.slack() > std::max(kWideGap, options_.gap);
+      task.search.polish(random_steps * (lost                          ? kStepsWhenLost
+                                         : search.problem().is_small() ? 1
+                                                                       : 0));
+    });
   }
 
   void survey_again(double slack) {
     const auto lacks_roots = [&](const Task& task) {
-      return !task.search.is_surveyed(slack) && task.search.can_narrow_to(slack);
+      return !task.search.is_surveyed(slack) && task.can_narrow_to(slack);
     };
     if (std::ranges::none_of(tasks_, lacks_roots)) return;
     const bool coarse = slack >= kLeastCoarseSlack && slack > options_.gap;
@@ -148,21 +163,35 @@ class NetworkSearch {
 
   void run_pass(double slack, int shards, double share, Count untimed_effort = kMaxCount) {
     narrow_rates(false);
-    std::vector<LayerSearch*> open;
+    std::vector<Task*> open;
     for (Task& task : tasks_) {
-      if (!task.error && task.search.can_narrow_to(slack) && task.search.is_surveyed(slack))
-        open.push_back(&task.search);
+      if (task.can_narrow_to(slack) && task.search.is_surveyed(slack)) open.push_back(&task);
     }
     if (open.empty()) return;
-    const int count = static_cast<int>(open.size());
-    const Count effort =
-        slack > 0 ? kTimedEffort / std::max(count, 4) : kLastTimedEffort / std::ssize(tasks_);
-    crew_.run(count * shards, share, [&](int id) {
-      LayerSearch& search = *open[id % count];
-      search.run_shard(id / count, shards, slack,
-                       search.problem().timed ? effort : untimed_effort / std::max(count, 4));
-    });
-    for (LayerSearch* search : open) search->end_pass(shards, slack);
+    const auto sharers = std::max<Count>(std::ssize(open), 4);
+    Count effort = slack > 0 ? kTimedEffort / sharers : kLastTimedEffort / std::ssize(tasks_);
+    const auto run_until = [&](Count nodes, int its_shards) {
+      const int count = static_cast<int>(open.size());
+      crew_.run(count * its_shards, std::exchange(share, 0), [&](int id) {
+        LayerSearch& search = open[id % count]->search;
+        search.run_shard(id / count, its_shards, slack,
+                         search.problem().timed ? nodes : untimed_effort / sharers);
+      });
+      for (Task* task : open) task->search.end_pass(its_shards, slack);
+      std::erase_if(open, [&](const Task* task) {
+        return !task->search.problem().timed || task->search.slack() <= slack;
+      });
+    };
+    const auto is_timed = [](const Task* task) { return task->search.problem().timed; };
+    for (const Count pause : kPauses) {
+      if (2 * pause > effort || open.empty() || !std::ranges::all_of(open, is_timed)) break;
+      run_until(pause, pause == kPauses.front() ? 1 : shards);
+      crew_.run(static_cast<int>(open.size()), 0,
+                [&](int id) { open[id]->search.polish(static_cast<int>(pause / kNodesForAStep)); });
+      effort -= pause;
+    }
+    run_until(effort, shards);
+    for (Task* task : open) task->tired = true;
   }
 
   /// With `bounds`, they include what may yet be found.

@@ -64,7 +64,8 @@ void Sieve::measure(int placement, const PartialSpread& spread) {
   const Plan& plan = plan_of_(placement);
   const auto further = [&](IdSet fanouts, IdSet dimensions) {
     if (spread.undecided == 0) return 1.0;
-    return std::min(spread.further, most_instances(problem_, fanouts, dimensions & spread.undecided));
+    return std::min(spread.further,
+                    most_instances(problem_, fanouts, dimensions & spread.undecided));
   };
   nest_.start(plan, spread.spokes);
   for (int tensor = 0; tensor < problem_.tensor_count(); ++tensor) {

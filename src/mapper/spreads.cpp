@@ -123,7 +123,8 @@ class Spreader {
   std::strong_ordering compare_totals(const Stage& a, const Way& x, const Stage& b,
                                       const Way& y) const {
     for (std::size_t axis = 0; axis < axes_.size(); ++axis) {
-      const auto order = a.shares[x.first_share + axis].total <=> b.shares[y.first_share + axis].total;
+      const auto order =
+          a.shares[x.first_share + axis].total <=> b.shares[y.first_share + axis].total;
       if (order != std::strong_ordering::equal) return order;
     }
     return std::strong_ordering::equal;
@@ -154,7 +155,8 @@ class Spreader {
     while (axis < axes_.size() && !has(rules(axis).may_spread, id)) ++axis;
     const double more = further(stage, axis, tiles);
     if (more == 0 || !allows_cycles_(least_cycles(stage, tiles, more))) return true;
-    if (axis == axes_.size()) return add_way(depth, {.parent = parent, .further = more, .tiles = tiles});
+    if (axis == axes_.size())
+      return add_way(depth, {.parent = parent, .further = more, .tiles = tiles});
 
     const int level = axes_[axis].level;
     const Share before = stage.trial[axis];
@@ -164,7 +166,8 @@ class Spreader {
                        axes_[axis - 1].level == level + 1 && stage.trial[axis - 1].count > 1;
     Count count = taken ? 1 : std::min({before.room, tiles, bounds.most});
     for (; (count = count_at_most(id, tiles, count, axis)) >= bounds.least; --count) {
-      stage.trial[axis] = {.count = count, .used = before.used * count, .room = before.room / count};
+      stage.trial[axis] = {
+          .count = count, .used = before.used * count, .room = before.room / count};
       if (!try_axis(depth, parent, axis + 1, ceil_div(tiles, count))) return false;
     }
     stage.trial[axis] = before;
@@ -209,7 +212,9 @@ class Spreader {
       auto kept = ++next;
       for (; next != stage.ways.end() && std::is_eq(compare_totals(stage, *first, stage, *next));
            ++next) {
-        const auto serves_as_well = [&](const Way& other) { return has_room_of(stage, other, *next); };
+        const auto serves_as_well = [&](const Way& other) {
+          return has_room_of(stage, other, *next);
+        };
         if (std::none_of(first, kept, serves_as_well)) *kept++ = *next;
       }
       stage.twins = {first, kept};

@@ -11,9 +11,9 @@ constexpr std::size_t kMaxTimings = 250'000;
 
 /// Among so few, two unlike nests have the same 64 bits once in 10^9 times.
 std::uint64_t Timings::key_of(const Design& design) {
-  std::uint64_t key = 0;
+  std::uint64_t key = 1;
   const auto add = [&](auto... words) {
-    ((key = scattered(key + 1) + static_cast<std::uint64_t>(words)), ...);
+    ((key = mix(key, static_cast<std::uint64_t>(words))), ...);
   };
   const auto bits_of = [](double real) { return std::bit_cast<std::uint64_t>(real); };
   for (const Level& level : design.architecture->levels) {
@@ -21,7 +21,7 @@ std::uint64_t Timings::key_of(const Design& design) {
       rate ? add(rate->bytes, rate->cycles) : add(0);
     }
     const Fanout* fanout = level.fanout();
-    fanout != nullptr ? add(fanout->size, fanout->multicast, fanout->forward) : add(0);
+    fanout != nullptr ? add(1, fanout->multicast, fanout->forward) : add(0);
     add(bits_of(level.latency));
   }
   const Compute& unit = design.architecture->compute;
@@ -32,26 +32,25 @@ std::uint64_t Timings::key_of(const Design& design) {
     for (const Term& term : tensor.terms) add(term.rank, term.dimension, term.coefficient);
   }
   add(design.cuts.size());
+  for (const CutIndex& index : design.cut_indices) add(index.output, index.filter, index.stride);
   for (const Cut& cut : design.cuts) add(cut.dimension, cut.index, cut.fanout, cut.tile);
   for (const Keep& keep : design.keeps) {
     add(keep.tensor, keep.level, keep.depth, keep.bits, keep.stages, keep.retain, keep.barrier,
-        keep.since);
-    add(keep.nesting, keep.since);
+        keep.nesting, keep.since);
   }
   for (const int depth : design.sequences) add(depth);
-  return scattered(key) | 1;
+  return key | 1;
 }
 
-std::optional<Count> Timings::find(std::uint64_t key) {
+Count Timings::find(std::uint64_t key) {
   const std::scoped_lock lock(mutex_);
   if (cycles_.size() >= kMaxTimings) cycles_.clear();
-  const Count cycles = cycles_.at(key).first;
-  return cycles > 0 ? std::optional(cycles) : std::nullopt;
+  return cycles_.at(key).first;
 }
 
-void Timings::add(std::uint64_t key, Count cycles) {
+Count Timings::add(std::uint64_t key, Count cycles) {
   const std::scoped_lock lock(mutex_);
-  cycles_.at(key).first = cycles;
+  return cycles_.at(key).first = cycles;
 }
 
 }  // namespace einloom::mapper

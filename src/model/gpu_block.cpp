@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "model/lengths.hpp"
+#include "ir/nests.hpp"
 
 namespace einloom::model {
 namespace {

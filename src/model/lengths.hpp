@@ -7,14 +7,6 @@
 
 namespace einloom::model {
 
-/// The length of a dimension's range below `depth` cuts, at the first step of the first instance.
-inline Count longest_range(const Design& design, int dimension, int depth) {
-  while (depth-- > 0) {
-    if (design.cuts[depth].dimension == dimension) return design.cuts[depth].tile;
-  }
-  return design.size(dimension);
-}
-
 /// Sums over one dimension on its own. Only the lengths of its ranges matter there, and each cut
 /// adds at most one new length, so the ranges fall into a few classes whatever their number.
 class LengthWalk {

@@ -66,6 +66,16 @@ void Model::cost(const Design& design, Counts& counts, Cost& cost) {
   time(design, counts, cost);
 }
 
+std::vector<Cost> Model::costs(const Cascade& cascade, const std::function<void()>& poll) {
+  std::vector<Cost> all;
+  Counts counts;
+  for (const Cascade::Part& part : cascade.parts) {
+    if (poll) poll();
+    cost(part.design, counts, all.emplace_back());
+  }
+  return all;
+}
+
 void Model::time(const Design& design, const Counts& counts, Cost& cost) {
   if (design.architecture->gpu) {
     const Kernel kernel = model::describe_kernel(design, counts, cost);

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
+#include "ir/cascade.hpp"
 #include "ir/counts.hpp"
 #include "ir/design.hpp"
 #include "model/pin_classes.hpp"
@@ -33,6 +35,8 @@ class Model {
 
   /// Counts, prices and times.
   void cost(const Design& design, Counts& counts, Cost& cost);
+  /// The same for each Einsum of a cascade. `poll` is called before each, and may throw.
+  std::vector<Cost> costs(const Cascade& cascade, const std::function<void()>& poll = {});
 
   /// The steps and tiles of a design on `pipeline()`. Both last until the next call.
   model::ScheduleScript script(const Design& design);

@@ -25,6 +25,7 @@ void Recurrence::start(const Pipeline& pipeline, const Schedule& schedule) {
   lanes_.clear();
   phases_.clear();
   stale_ = ids_below(pipeline.lane_count());
+  first_ = {kNever, kNone, false};
   ahead_.resize(std::max(ahead_.size(), pipeline.lanes.size()));
   behind_.resize(ahead_.size());
   int times = 1 + pipeline.port_count();
@@ -35,6 +36,7 @@ void Recurrence::start(const Pipeline& pipeline, const Schedule& schedule) {
     ahead_[id].start(schedule, lane, id);
     if (lane.output) behind_[id].start(schedule, lane, id, false);
     lanes_.push_back({.total = schedule.tiles(schedule.root(), id),
+                      .buffers = lane.buffers,
                       .times = times,
                       .phases = static_cast<int>(phases_.size()),
                       .next = find(id, 0)});
@@ -86,32 +88,34 @@ void Recurrence::refresh() {
     lanes_[lane].fill_request = fill_request(lane);
     lanes_[lane].write_back_request = has(outputs_, lane) ? write_back_request(lane) : kNever;
   }
+  Request first{kNever, kNone, false};
+  for (const int lane : Ids(outputs_)) {
+    if (lanes_[lane].write_back_request < first.time)
+      first = {lanes_[lane].write_back_request, lane, false};
+  }
+  for (int lane = 0; lane < std::ssize(lanes_); ++lane) {
+    const LaneState& state = lanes_[lane];
+    if (state.fill_request > first.time) continue;
+    if (state.fill_request < first.time ||
+        (first.fills && state.next.tile.first_step < lanes_[first.lane].next.tile.first_step)) {
+      first = {state.fill_request, lane, true};
+    }
+  }
+  first_ = first;
+}
+
+void Recurrence::issue() {
+  const auto [time, lane, fills] = first_;
+  active_ |= only(lane);
+  touch(lane);
+  fills ? fill(lane, time) : write_back(lane, time);
 }
 
 /// Issues the earliest request, if there is one before the limit.
-bool Recurrence::issue_before(double limit, bool inclusive) {
-  refresh();
-  double earliest = kNever;
-  int chosen = kNone;
-  for (const int lane : Ids(outputs_)) {
-    if (lanes_[lane].write_back_request < earliest)
-      earliest = lanes_[chosen = lane].write_back_request;
-  }
-  const double first_write_back = earliest;
-  for (int lane = 0; lane < pipeline_->lane_count(); ++lane) {
-    const LaneState& state = lanes_[lane];
-    const bool wins_tie = state.fill_request == earliest && earliest < first_write_back &&
-                          state.next.tile.first_step < lanes_[chosen].next.tile.first_step;
-    if (state.fill_request < earliest || wins_tie) earliest = lanes_[chosen = lane].fill_request;
-  }
-  if (inclusive ? earliest > limit : earliest >= limit) return false;
-  active_ |= only(chosen);
-  touch(chosen);
-  if (earliest < first_write_back) {
-    fill(chosen, earliest);
-  } else {
-    write_back(chosen, earliest);
-  }
+inline bool Recurrence::issue_before(double limit, bool inclusive) {
+  if (stale_ != 0) refresh();
+  if (inclusive ? first_.time > limit : first_.time >= limit) return false;
+  issue();
   return true;
 }
 
@@ -311,7 +315,7 @@ void Recurrence::skip(int run, Count iterations) {
 }
 
 double Recurrence::next_request(IdSet lanes) {
-  refresh();
+  if (stale_ != 0) refresh();
   double earliest = kNever;
   for (const int lane : Ids(lanes & ids_below(pipeline_->lane_count()))) {
     earliest = std::min({earliest, lanes_[lane].fill_request, lanes_[lane].write_back_request});

@@ -42,6 +42,7 @@ class Recurrence {
   struct LaneState {
     Count current = -1;
     Count total = 0;
+    int buffers = 1;
     int times = 0;   ///< For each slot when its buffer is free, then when its tile arrives.
     int phases = 0;  ///< Slots requested; slots written back; then each one's awaited write-backs.
     bool held = false;  ///< The last slot waits for a swap.
@@ -50,7 +51,13 @@ class Recurrence {
     double write_back_request = 0;
   };
 
-  int buffers(int lane) const { return pipeline_->lanes[lane].buffers; }
+  struct Request {
+    double time = 0;
+    int lane = kNone;
+    bool fills = false;  ///< Or else it writes back.
+  };
+
+  int buffers(int lane) const { return lanes_[lane].buffers; }
   int requested(int lane) const { return phases_[lanes_[lane].phases]; }
   int written(int lane) const { return phases_[lanes_[lane].phases + 1]; }
   int unwritten(int lane) const { return buffers(lane) - written(lane); }
@@ -65,6 +72,7 @@ class Recurrence {
   double write_back_request(int lane) const;
   void touch(int lane);
   void refresh();
+  void issue();
   bool issue_before(double limit, bool inclusive = false);
   double transfer(int lane, const double* load, double request);
   void fill(int lane, double request);
@@ -85,6 +93,7 @@ class Recurrence {
   IdSet barriers_ = 0;
   IdSet active_ = 0;
   IdSet stale_ = 0;  ///< The lanes whose requests must be worked out again.
+  Request first_;    ///< The next to be served, unless some lane is stale.
   std::vector<LaneState> lanes_;
   std::vector<TileFinder> ahead_;
   std::vector<TileFinder> behind_;

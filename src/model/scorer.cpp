@@ -43,9 +43,7 @@ Score Scorer::score_cascade(const Workload& workload, const Architecture& archit
                             const Mapping& mapping) {
   try {
     const Cascade cascade = resolve_cascade(workload, architecture, mapping);
-    std::vector<Cost> parts;
-    for (const Cascade::Part& part : cascade.parts)
-      model_.cost(part.design, counts_, parts.emplace_back());
+    const std::vector<Cost> parts = model_.costs(cascade);
     if (std::optional<Error> error = check_fit(cascade, parts)) return {.error = std::move(error)};
     cost_ = join_costs(cascade, parts);
   } catch (const Error& error) {

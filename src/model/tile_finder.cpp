@@ -10,6 +10,7 @@ void TileFinder::start(const Schedule& schedule, const Lane& lane, int id, bool 
   outer_ = lane.outer != kNone ? lane.outer : id;
   output_ = lane.output;
   distances_ = distances && lane.output && schedule.refills_wait();
+  streak_.numbers = {};
   const int root = schedule.root();
   frames_.assign(1, {.loop = {root, root + 1}, .end = schedule.tiles(root, id)});
 }
@@ -35,7 +36,7 @@ void TileFinder::follow(Cursor& earlier, Count trip) const {
   descend(earlier, last.revisits ? last.first_trip + last.count - 1 : trip);
 }
 
-TileFinder::Found TileFinder::find(Count number) {
+TileFinder::Found TileFinder::search(Count number) {
   const Schedule& schedule = *schedule_;
   while (number < frames_.back().first || number >= frames_.back().end) frames_.pop_back();
   for (Frame at = frames_.back();; frames_.push_back(at)) {
@@ -69,7 +70,15 @@ TileFinder::Found TileFinder::find(Count number) {
     }
     Found found{schedule.tile_at(run, lane_, at.revisiting), at.outer_tile};
     found.tile.first_step = at.step;
-    if (!distances_ || !at.revisiting) return found;
+    if (!distances_ || !at.revisiting) {
+      if (each == 1 && run.count - trips > 1) {
+        streak_ = {{number, number + run.count - trips},
+                   found,
+                   schedule.steps(id),
+                   schedule.tiles(id, outer_)};
+      }
+      return found;
+    }
     while (at.earlier.loop.begin != at.earlier.loop.end) follow(at.earlier, 0);
     found.tile.distance = number + 1 - at.earlier.tiles;
     return found;

@@ -17,7 +17,14 @@ class TileFinder {
 
   /// Without `distances`, an output's is left at 0.
   void start(const Schedule& schedule, const Lane& lane, int id, bool distances = true);
-  Found find(Count number);
+  Found find(Count number) {
+    const Count later = number - streak_.numbers.begin;
+    if (!streak_.numbers.contains(number)) return search(number);
+    Found found = streak_.first;
+    found.tile.first_step += later * streak_.steps;
+    found.outer_tile += later * streak_.outer_tiles;
+    return found;
+  }
 
  private:
   /// On the way to the last visit of the same outputs.
@@ -37,6 +44,15 @@ class TileFinder {
     Cursor earlier = {};
   };
 
+  /// The tiles of one run's further iterations, if each has just one, with what each moves on by.
+  struct Streak {
+    Range numbers;
+    Found first;
+    Count steps = 0;
+    Count outer_tiles = 0;
+  };
+
+  Found search(Count number);
   void descend(Cursor& cursor, Count trip) const;
   void follow(Cursor& earlier, Count trip) const;
 
@@ -46,6 +62,7 @@ class TileFinder {
   bool output_ = false;
   bool distances_ = false;
   std::vector<Frame> frames_;
+  Streak streak_;
 };
 
 /// A schedule as the events take it.

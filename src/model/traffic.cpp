@@ -4,6 +4,8 @@
 #include <bit>
 #include <cmath>
 
+#include "ir/nests.hpp"
+
 namespace einloom::model {
 namespace {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "model/lengths.hpp"
+#include "ir/nests.hpp"
 #include "model/runs.hpp"
 
 namespace einloom::model {

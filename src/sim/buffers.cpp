@@ -7,6 +7,10 @@ namespace einloom::sim {
 namespace {
 
 Element& find(std::vector<Element>& contents, Count address) {
+  // Where a tile has no holes, an address says where its element is.
+  const Count place = contents.empty() ? 0 : address - contents.front().address;
+  if (Range{0, std::ssize(contents)}.contains(place) && contents[place].address == address)
+    return contents[place];
   const auto found = std::ranges::lower_bound(contents, address, {}, &Element::address);
   if (found == contents.end() || found->address != address) {
     throw std::logic_error("the simulator needs an element that a buffer does not hold");
@@ -41,8 +45,14 @@ Buffers::Buffers(const Design& design, const Numbering& numbering, const Values&
     buffers_.emplace_back(numbering.instances_at(keep.depth));
     fillers_.emplace_back(nullptr, kNone);
     const Siblings siblings = siblings_of(design, keep);
-    sharing_.push_back(siblings.sharing);
     forwarding_.push_back(siblings.forwarding);
+    const int id = static_cast<int>(buffers_.size()) - 1;
+    for (Count instance = 0; instance < std::ssize(buffers_[id]) && keep.parent != kNone;
+         ++instance) {
+      Buffer& buffer = buffers_[id][instance];
+      buffer.holder = numbering.instance(name(id, instance), design.keeps[keep.parent].depth);
+      buffer.group = numbering.ignoring(name(id, instance), siblings.sharing);
+    }
   }
 }
 
@@ -51,14 +61,12 @@ Count Buffers::name(int keep, Count instance) const {
 }
 
 Count Buffers::parent_name(int keep, Count instance) const {
-  const int depth = design_.keeps[design_.keeps[keep].parent].depth;
-  return numbering_.name(numbering_.instance(name(keep, instance), depth), depth);
+  return name(design_.keeps[keep].parent, buffers_[keep][instance].holder);
 }
 
 Element& Buffers::in_parent(int keep, Count instance, Count address) {
   const int parent = design_.keeps[keep].parent;
-  const Count holder = numbering_.instance(name(keep, instance), design_.keeps[parent].depth);
-  return find(buffers_[parent][holder].contents, address);
+  return find(buffers_[parent][buffers_[keep][instance].holder].contents, address);
 }
 
 void Buffers::step(int keep, const Instances& instances) {
@@ -123,7 +131,7 @@ Value Buffers::supplied(int keep, Count instance, Count address) {
   const int parent = design_.keeps[keep].parent;
   const auto [filler, its_keep] = fillers_[parent];
   if (filler == nullptr) return in_parent(keep, instance, address).value;
-  const Count holder = numbering_.instance(name(keep, instance), design_.keeps[parent].depth);
+  const Count holder = buffers_[keep][instance].holder;
   const bool is_made_there = filler->design_.is_output(filler->design_.keeps[its_keep]);
   const std::optional<Count> there =
       is_made_there ? values_.address_in_maker(design_.keeps[keep].tensor, address) : address;
@@ -138,7 +146,7 @@ void Buffers::find_entries(int keep, const Instances& instances) {
   for (Count instance = 0; instance < instances.count(); ++instance) {
     if (!instances.takes_tile(instance, design_.keeps[keep])) continue;
     Buffer& buffer = buffers_[keep][instance];
-    const Count group = numbering_.ignoring(name(keep, instance), sharing_[keep]);
+    const Count group = buffer.group;
     buffer.next_contents.clear();
     for (const Count address : buffer.next_tile) {
       if (retain && std::ranges::binary_search(buffer.tile, address)) {
@@ -230,8 +238,9 @@ void Buffers::evict(int keep, int changing) {
   for (Count instance = 0; instance < std::ssize(buffers_[keep]); ++instance) {
     std::vector<Element>& contents = buffers_[keep][instance].contents;
     if (contents.empty()) continue;
-    const std::vector<Count>& next =
-        buffers_[changing][numbering_.instance(name(keep, instance), outer.depth)].next_tile;
+    const Count above =
+        keep == changing ? instance : numbering_.instance(name(keep, instance), outer.depth);
+    const std::vector<Count>& next = buffers_[changing][above].next_tile;
     std::erase_if(contents, [&](const Element& element) {
       if (outer.retain && std::ranges::binary_search(next, element.address)) return false;
       write_back(keep, instance, element);

@@ -50,6 +50,8 @@ class Buffers {
     std::vector<Count> tile;        ///< At the latest step, whether or not it had work.
     std::vector<Element> next_contents;
     std::vector<Count> next_tile;
+    Count holder = 0;  ///< The instance of the parent that it lies in.
+    Count group = 0;   ///< The same for all that share entries.
   };
 
   /// An element entering an instance, or held by one. Those of one group and address are together.
@@ -84,8 +86,7 @@ class Buffers {
   Meters& meters_;
   Recording* recording_;
   std::vector<std::vector<Buffer>> buffers_;  ///< For each keep and instance.
-  std::vector<IdSet> sharing_;                ///< For each keep, fanouts between it and its parent.
-  std::vector<IdSet> forwarding_;
+  std::vector<IdSet> forwarding_;             ///< For each keep, fanouts between it and its parent.
   std::vector<std::pair<Buffers*, int>> fillers_;
   std::vector<Claim> entries_;
   std::vector<Claim> holders_;

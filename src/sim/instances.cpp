@@ -40,15 +40,11 @@ std::span<const Range> Instances::ranges(Count instance) const {
   return std::span(ranges_).subspan(instance * slots_, slots_);
 }
 
-bool Instances::has_work(Count instance) const {
-  return std::ranges::none_of(ranges(instance), &Range::empty);
-}
-
 bool Instances::is_stationary(const Keep& keep, const CutIndex& index) const {
   return keep.retain && (index.dimensions() & ~design_->indexed_by[keep.tensor]) == 0;
 }
 
-bool Instances::takes_tile(Count instance, const Keep& keep) const {
+bool Instances::takes_band(Count instance, const Keep& keep) const {
   const std::span<const Range> own = ranges(instance);
   IdSet may_idle = 0;
   for (int id = 0; id < std::ssize(design_->cut_indices); ++id) {
@@ -60,13 +56,6 @@ bool Instances::takes_tile(Count instance, const Keep& keep) const {
     if (own[id].empty() && !has(may_idle, id)) return false;
   }
   return true;
-}
-
-bool Instances::any_has_work() const {
-  for (Count instance = 0; instance < count_; ++instance) {
-    if (has_work(instance)) return true;
-  }
-  return false;
 }
 
 Range Instances::range_to_cut(std::span<const Range> ranges, const Cut& cut) const {
@@ -117,17 +106,20 @@ void Instances::take_tile(Count instance, const Cut& cut, Count index) {
       own[index_slot(id) + 2] = own[filter];
     }
   }
+  working_[instance] = std::ranges::none_of(own, &Range::empty) ? 1 : 0;
 }
 
 void Instances::step(const Instances& outer, const Cut& cut, Count index) {
   count_ = outer.count_;
   ranges_ = outer.ranges_;
+  working_.resize(count_);
   for (Count instance = 0; instance < count_; ++instance) take_tile(instance, cut, index);
 }
 
 void Instances::spread(const Instances& outer, const Cut& cut) {
   count_ = outer.count_ * cut.count;
   ranges_.clear();
+  working_.resize(count_);
   for (Count instance = 0; instance < count_; ++instance) {
     const std::span<const Range> from = outer.ranges(instance / cut.count);
     ranges_.insert(ranges_.end(), from.begin(), from.end());
@@ -161,19 +153,21 @@ void Instances::tile(Count instance, const Keep& keep, const Values& values,
       }
     });
   }
+  Count offset = 0;
   for (const Term& term : design_->einsum().tensors[tensor].terms) {
     if (!has(rest, term.dimension)) continue;
     rest &= ~only(term.dimension);
     const Range range = own[term.dimension];
     const Count stride = values.stride(tensor, term.dimension);
     if (range.size() == 1) {
-      for (Count& address : addresses) address += range.begin * stride;
+      offset += range.begin * stride;
       continue;
     }
     extend(addresses, [&](const auto& add) {
       for (Count value = range.begin; value < range.end; ++value) add(value * stride);
     });
   }
+  for (Count& address : addresses) address += offset;
 }
 
 Numbering::Numbering(const Design& design) : design_(design), below_(design.cuts.size() + 1, 1) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <vector>
 
@@ -15,10 +16,12 @@ class Instances {
   explicit Instances(const Design& design);
 
   Count count() const { return count_; }
-  bool has_work(Count instance) const;
-  bool any_has_work() const;
+  bool has_work(Count instance) const { return working_[instance] != 0; }
+  bool any_has_work() const { return std::ranges::count(working_, 1) > 0; }
   /// Whether it takes in its tile of the keep: it has work, or waits for some with inputs held.
-  bool takes_tile(Count instance, const Keep& keep) const;
+  bool takes_tile(Count instance, const Keep& keep) const {
+    return design_->cut_indices.empty() ? has_work(instance) : takes_band(instance, keep);
+  }
 
   /// How many tiles `cut` makes of the longest range.
   Count tiles(const Cut& cut) const;
@@ -41,12 +44,14 @@ class Instances {
   /// For each cut index: its tile, then the outputs and filters whose inputs stay in place.
   int index_slot(int index) const { return design_->dimension_count() + 3 * index; }
   bool is_stationary(const Keep& keep, const CutIndex& index) const;
+  bool takes_band(Count instance, const Keep& keep) const;
   void take_tile(Count instance, const Cut& cut, Count index);
 
   const Design* design_;
   int slots_;  ///< Ranges per instance: one for each dimension, then three for each cut index.
   Count count_ = 1;
   std::vector<Range> ranges_;
+  std::vector<std::uint8_t> working_{1};
 };
 
 /// Names an instance by its index along every parallel cut, as the digits of one number.

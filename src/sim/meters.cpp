@@ -10,11 +10,17 @@ Meters::Meters(const Design& design, const Numbering& numbering)
   counts_.levels.resize(design.compute_level());
 }
 
+Meters::Port& Meters::port(int level, Count instance) {
+  std::vector<Port>& ports = ports_[level];
+  if (instance >= std::ssize(ports)) ports.resize(instance + 1);
+  return ports[instance];
+}
+
 void Meters::read(int keep, Count instance) {
   if (keep >= design_.first_compute_keep()) return;
   ++counts_.keeps[keep].reads;
   const Keep& held = design_.keeps[keep];
-  if (design_.level(held.level).bandwidth.limited()) ports_[held.level][instance].read += held.bits;
+  if (design_.level(held.level).bandwidth.limited()) port(held.level, instance).read += held.bits;
 }
 
 void Meters::write(int keep, Count instance) {
@@ -22,7 +28,7 @@ void Meters::write(int keep, Count instance) {
   ++counts_.keeps[keep].writes;
   const Keep& held = design_.keeps[keep];
   if (design_.level(held.level).bandwidth.limited()) {
-    ports_[held.level][instance].written += held.bits;
+    port(held.level, instance).written += held.bits;
   }
 }
 
@@ -48,8 +54,8 @@ void Meters::carry(int keep, std::span<const Count> instances, Direction directi
     if (!level.bandwidth.limited()) continue;
     // Without multicast each of the fanout's instances has an entry, and so a call, of its own.
     for (const Count root : distinct_outside(instances, id)) {
-      Port& port = ports_[id][root];
-      (direction == Direction::kInward ? port.read : port.written) += held.bits;
+      Port& its = port(id, root);
+      (direction == Direction::kInward ? its.read : its.written) += held.bits;
     }
   }
 }
@@ -57,8 +63,8 @@ void Meters::carry(int keep, std::span<const Count> instances, Direction directi
 Counts Meters::finish() {
   counts_.keeps.resize(design_.first_compute_keep());
   for (int level = 0; level < design_.compute_level(); ++level) {
-    for (const auto& [instance, port] : ports_[level]) {
-      counts_.levels[level].port.include_instance(port.read, port.written);
+    for (const auto& [read, written] : ports_[level]) {
+      counts_.levels[level].port.include_instance(read, written);
     }
   }
   return counts_;

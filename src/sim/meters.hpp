@@ -1,7 +1,6 @@
 #pragma once
 
 #include <span>
-#include <unordered_map>
 #include <vector>
 
 #include "ir/counts.hpp"
@@ -33,12 +32,13 @@ class Meters {
     Bits written = 0;
   };
 
+  Port& port(int level, Count instance);
   std::span<const Count> distinct_outside(std::span<const Count> instances, int level);
 
   const Design& design_;
   const Numbering& numbering_;
   Counts counts_;
-  std::vector<std::unordered_map<Count, Port>> ports_;  ///< For each level with a bandwidth.
+  std::vector<std::vector<Port>> ports_;  ///< For each level with a bandwidth, by name.
   std::vector<Count> distinct_;
 };
 

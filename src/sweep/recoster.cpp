@@ -54,15 +54,19 @@ void Recoster::cost_anew(const Layer& layer, State& state) {
     model_.count(state.design, state.counts);
   }
   price(state.design, state.counts, state.cost);
-  if (state.stale >= Reach::kTiming) state.time.reset();
+  if (state.stale >= Reach::kTiming) state.cycles.reset();
   state.error = check_fit(state.design, state.cost);
   if (state.error) return;
   Cost& cost = state.cost;
-  if (!state.time) {
-    model_.time(state.design, state.counts, cost);
-    state.time = {cost.cycles, cost.utilisation};
+  if (!state.cycles) {
+    const auto time = [&] {
+      model_.time(state.design, state.counts, cost);
+      return cost.cycles;
+    };
+    state.cycles = is_staged(state.design) ? timings_.cycles(state.design, time) : cost.cycles;
   }
-  std::tie(cost.cycles, cost.utilisation) = *state.time;
+  cost.utilisation *= real(cost.cycles) / real(*state.cycles);
+  cost.cycles = *state.cycles;
 }
 
 }  // namespace einloom::sweep

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "ir/network.hpp"
+#include "mapper/timings.hpp"
 #include "model/model.hpp"
 #include "sweep/knobs.hpp"
 
@@ -27,13 +28,14 @@ class Recoster {
     Design design;
     Counts counts;
     Cost cost;
-    std::optional<std::pair<Count, double>> time;  ///< The cycles and the utilisation.
+    std::optional<Count> cycles;
     std::optional<Error> error;
   };
 
   void cost_anew(const Layer& layer, State& state);
 
   Model model_;
+  mapper::Timings timings_;
   std::vector<State> states_;
 };
 

@@ -6,6 +6,7 @@
 #include "formats/explain/nest_text.hpp"
 #include "formats/report/data_space.hpp"
 #include "formats/results/columns.hpp"
+#include "ir/nests.hpp"
 #include "model/traffic.hpp"
 #include "sim/window.hpp"
 
@@ -54,8 +55,7 @@ Count most_points(const Design& design, const Keep& keep, Count tile) {
     rest &= ~index.dimensions();
   }
   for (int id = 0; id < design.dimension_count(); ++id) {
-    if (has(rest, id))
-      points = saturating_mul(points, model::longest_range(design, id, keep.depth));
+    if (has(rest, id)) points = saturating_mul(points, longest_range(design, id, keep.depth));
   }
   return points;
 }

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "ir/names.hpp"
+#include "ir/nests.hpp"
 #include "model/scorer.hpp"
 
 namespace einloom::mapper {
@@ -69,7 +70,7 @@ Routes::Shortest deepen(const Routes& routes, double capacity, double bound, dou
 /// Returns the most of them that stand above one sequence.
 int list_shared_loops(const Workload& workload, const Nest& nest,
                       std::vector<Setting::Loop>& loops) {
-  const auto* sequence = nest.empty() ? nullptr : std::get_if<SequenceNode>(&nest.back().kind);
+  const SequenceNode* sequence = last_sequence(nest);
   if (sequence == nullptr) return 0;
   int own = 0;
   for (const Node& node : nest) {
