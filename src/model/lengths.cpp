@@ -6,76 +6,71 @@ namespace einloom::model {
 
 // Sums here never exceed the dimension's size, so they cannot overflow.
 
-void LengthWalk::add(Class added) {
-  for (Class& known : next_) {
-    if (known.length == added.length && known.leader == added.leader) {
-      known.members += added.members;
-      return;
-    }
-  }
-  next_.push_back(added);
+void LengthWalk::prepare(const Design& design) {
+  design_ = &design;
+  first_cut_.assign(design.dimension_count(), design.cut_count());
+  next_cut_.resize(design.cuts.size());
+  for (int id = design.cut_count() - 1; id >= 0; --id)
+    next_cut_[id] = std::exchange(first_cut_[design.cuts[id].dimension], id);
+  if (classes_.size() <= design.cuts.size()) classes_.resize(design.cuts.size() + 1);
 }
 
-void LengthWalk::split(const Cut& cut, Range indices) {
-  if (classes_.size() == 1 && classes_.front().length % cut.tile == 0) {
-    Class& even = classes_.front();
-    even.members *= overlap(indices, {0, even.length / cut.tile}).size();
-    even.length = even.leader = cut.tile;
-    return;
-  }
-  next_.clear();
-  for (const Class& each : classes_) {
-    const Count full = each.length / cut.tile;
-    const Count rest = each.length % cut.tile;
-    const Count chosen = overlap(indices, {0, full}).size();
-    if (chosen > 0) add({cut.tile, cut.tile, each.members * chosen});
-    if (rest > 0 && indices.contains(full)) {
-      const Count leader = cut.parallel() ? each.leader : each.leader - full * cut.tile;
-      add({rest, std::min(leader, cut.tile), each.members});
-    }
-  }
-  classes_.swap(next_);
+void LengthWalk::start(int dimension) {
+  classes_.front() = {design_->size(dimension), design_->size(dimension), 1};
+  class_count_ = 1;
 }
 
-Count LengthWalk::elements(const Design& design, int dimension, const Selection& selection) {
+/// Each class leaves at most a short tile, and the full tiles of all become one class.
+inline void LengthWalk::split(const Cut& cut, Range indices) {
+  const Count tile = cut.tile;
+  Count full_tiles = 0;
+  std::size_t kept = 0;
+  for (const auto [length, leader, members] : classes()) {
+    const Count full = tile == 1 ? length : length / tile;
+    const Count rest = length - full * tile;
+    full_tiles += members * overlap(indices, {0, full}).size();
+    if (rest == 0 || !indices.contains(full)) continue;
+    classes_[kept++] = {rest, std::min(cut.parallel() ? leader : leader - full * tile, tile),
+                        members};
+  }
+  if (full_tiles > 0) classes_[kept++] = {tile, tile, full_tiles};
+  class_count_ = kept;
+}
+
+Count LengthWalk::elements(int dimension, const Selection& selection) {
+  const std::vector<Cut>& cuts = design_->cuts;
   const auto restarts = [&](int id) {
-    const Cut& cut = design.cuts[id];
-    return cut.dimension == dimension && !cut.parallel() && id < selection.depth &&
-           selection.starts_over(id);
+    return !cuts[id].parallel() && id < selection.depth && selection.starts_over(id);
   };
-  if (selection.advancing != kNone && design.cuts[selection.advancing].dimension == dimension) {
-    return 0;
-  }
+  if (selection.advancing != kNone && cuts[selection.advancing].dimension == dimension) return 0;
+  if (selection.advancing == kNone && selection.pins.empty()) return design_->size(dimension);
   // Below the last cut that drops any range, the tiles add up to what they were cut from.
-  int end = selection.pins.empty() ? selection.depth : design.cut_count();
-  if (selection.pins.empty() && selection.advancing == kNone) end = 0;
-  while (end > 0 && !restarts(end - 1) &&
-         (design.cuts[end - 1].dimension != dimension || selection.pin(end - 1) == kFree)) {
-    --end;
+  int last = kNone;
+  for (int id = first_cut_[dimension]; id < design_->cut_count(); id = next_cut_[id]) {
+    if (restarts(id) || selection.pin(id) != kFree) last = id;
   }
-  if (end == 0) return design.size(dimension);
+  if (last == kNone) return design_->size(dimension);
 
-  start(design.size(dimension));
-  for (int id = 0; id < end; ++id) {
-    const Cut& cut = design.cuts[id];
-    if (cut.dimension != dimension) continue;
+  start(dimension);
+  for (int id = first_cut_[dimension]; id <= last; id = next_cut_[id]) {
     // A loop that starts over is back at the same tile only if it has just one.
     if (restarts(id)) {
-      std::erase_if(classes_, [&](const Class& each) { return each.leader > cut.tile; });
+      const auto moves = [&](const Class& each) { return each.leader > cuts[id].tile; };
+      class_count_ -= std::ranges::remove_if(classes(), moves).size();
+      if (class_count_ == 0) return 0;
     }
-    split(cut, selection.pinned_range(id));
+    split(cuts[id], selection.pinned_range(id));
   }
   Count sum = 0;
-  for (const Class& each : classes_) sum += each.length * each.members;
+  for (const Class& each : classes()) sum += each.length * each.members;
   return sum;
 }
 
-Count LengthWalk::visits(const Design& design, int dimension, const Selection& selection,
-                         IdSet together) {
-  start(design.size(dimension));
-  for (int id = 0; id < selection.depth; ++id) {
-    const Cut& cut = design.cuts[id];
-    if (cut.dimension != dimension) continue;
+Count LengthWalk::visits(int dimension, const Selection& selection, IdSet together) {
+  if (first_cut_[dimension] >= selection.depth) return 1;
+  start(dimension);
+  for (int id = first_cut_[dimension]; id < selection.depth; id = next_cut_[id]) {
+    const Cut& cut = design_->cuts[id];
     Range indices = selection.pinned_range(id);
     if (!cut.parallel()) {
       if (id == selection.advancing) indices = overlap(indices, {1, kMaxCount});
@@ -88,7 +83,7 @@ Count LengthWalk::visits(const Design& design, int dimension, const Selection& s
     split(cut, indices);
   }
   Count sum = 0;
-  for (const Class& each : classes_) sum += each.members;
+  for (const Class& each : classes()) sum += each.members;
   return sum;
 }
 

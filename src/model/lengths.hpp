@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "ir/design.hpp"
@@ -11,12 +12,14 @@ namespace einloom::model {
 /// adds at most one new length, so the ranges fall into a few classes whatever their number.
 class LengthWalk {
  public:
+  void prepare(const Design& design);
+
   /// A plain factor's term.
-  Count elements(const Design& design, int dimension, const Selection& selection);
+  Count elements(int dimension, const Selection& selection);
 
   /// A foreign factor's term: the pairs of a step and an instance with work, where instances along
   /// the fanouts in `together` are one.
-  Count visits(const Design& design, int dimension, const Selection& selection, IdSet together);
+  Count visits(int dimension, const Selection& selection, IdSet together);
 
  private:
   struct Class {
@@ -25,12 +28,15 @@ class LengthWalk {
     Count members = 0;
   };
 
-  void start(Count size) { classes_.assign(1, {size, size, 1}); }
+  void start(int dimension);
   void split(const Cut& cut, Range indices);
-  void add(Class added);
+  std::span<Class> classes() { return {classes_.data(), class_count_}; }
 
-  std::vector<Class> classes_;
-  std::vector<Class> next_;
+  const Design* design_ = nullptr;
+  std::vector<int> first_cut_;  ///< Of each dimension; past all cuts if it has none.
+  std::vector<int> next_cut_;   ///< Of the same dimension.
+  std::vector<Class> classes_;  ///< With room for one more at each cut.
+  std::size_t class_count_ = 0;
 };
 
 }  // namespace einloom::model

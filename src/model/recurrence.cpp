@@ -140,8 +140,8 @@ void Recurrence::fill(int lane, double request) {
 
 void Recurrence::write_back(int lane, double request) {
   const int slot = phases_[lanes_[lane].phases + 1]++;
-  const Tile tile = behind_[lane].find(lanes_[lane].current + slot - buffers(lane)).tile;
-  const double arrives = transfer(lane, tile.write_back, request);
+  const Count tile = lanes_[lane].current + slot - buffers(lane);
+  const double arrives = transfer(lane, behind_[lane].find(tile).tile.write_back, request);
   free_times(lane)[slot] = arrives;
   last_write_back(lane) = std::max(last_write_back(lane), arrives);
   const int outer = pipeline_->lanes[lane].outer;
@@ -158,7 +158,7 @@ void Recurrence::write_back(int lane, double request) {
 void Recurrence::look_ahead(int lane) {
   LaneState& state = lanes_[lane];
   const Count next = state.current + requested(lane);
-  if (next < state.total) state.next = find(lane, next);
+  if (next < state.total) ahead_[lane].find(next, state.next);
 }
 
 void Recurrence::release(int lane) {

@@ -61,12 +61,12 @@ class Schedule {
   void enter(const Run& run, Context& context) const;
 
   /// The loads of the tile that a lane gets at a run's step.
-  Tile tile_at(const Run& run, int lane, bool revisiting) const {
+  void describe_tile(const Run& run, int lane, bool revisiting, Tile& tile) const {
     const double* fill =
         load(run, lane, revisiting ? StepLoads::kRevisitedFill : StepLoads::kFirstFill);
-    return {.fill = revisiting || has(run.first_fills, lane) ? fill : nullptr,
-            .write_back = load(run, lane, StepLoads::kWriteBack),
-            .restarts = has(run.restarts, lane)};
+    tile.fill = revisiting || has(run.first_fills, lane) ? fill : nullptr;
+    tile.write_back = load(run, lane, StepLoads::kWriteBack);
+    tile.restarts = has(run.restarts, lane);
   }
   bool refills_wait() const { return design_->cut_indices.empty(); }
 

@@ -12,11 +12,13 @@ void TileFinder::start(const Schedule& schedule, const Lane& lane, int id, bool 
   distances_ = distances && lane.output && schedule.refills_wait();
   streak_.numbers = {};
   const int root = schedule.root();
-  frames_.assign(1, {.loop = {root, root + 1}, .end = schedule.tiles(root, id)});
+  if (frames_.empty()) frames_.emplace_back();
+  depth_ = 0;
+  frames_.front() = {.loop = {root, root + 1}, .end = schedule.tiles(root, id)};
 }
 
 /// Goes into one trip of a loop, counting the tiles that have begun by its first step.
-void TileFinder::descend(Cursor& cursor, Count trip) const {
+TileFinder::Cursor TileFinder::descend(Cursor cursor, Count trip) const {
   const Schedule::Runs loop = std::exchange(cursor.loop, {});
   for (int id = loop.begin; id < loop.end && schedule_->run(id).first_trip <= trip; ++id) {
     const Schedule::Run& run = schedule_->run(id);
@@ -26,62 +28,61 @@ void TileFinder::descend(Cursor& cursor, Count trip) const {
     cursor.tiles += has(run.changes, lane_) ? 1 : 0;
     cursor.loop = run.inner;
   }
+  return cursor;
 }
 
 /// The same outputs were last here in the last trip of a loop that sums, and in this trip of
 /// another.
-void TileFinder::follow(Cursor& earlier, Count trip) const {
-  if (earlier.loop.begin == earlier.loop.end) return;
+TileFinder::Cursor TileFinder::follow(Cursor earlier, Count trip) const {
+  if (earlier.loop.begin == earlier.loop.end) return earlier;
   const Schedule::Run& last = schedule_->run(earlier.loop.end - 1);
-  descend(earlier, last.revisits ? last.first_trip + last.count - 1 : trip);
+  return descend(earlier, last.revisits ? last.first_trip + last.count - 1 : trip);
 }
 
-TileFinder::Found TileFinder::search(Count number) {
+void TileFinder::search(Count number, Found& found) {
   const Schedule& schedule = *schedule_;
-  while (number < frames_.back().first || number >= frames_.back().end) frames_.pop_back();
-  for (Frame at = frames_.back();; frames_.push_back(at)) {
-    const Cursor start{at.loop, at.first};
-    int id = at.loop.begin;
-    const auto pass = [&](Count trips) {
-      at.first += trips * schedule.tiles(id, lane_);
-      at.outer_tile += trips * schedule.tiles(id, outer_);
-      at.step += trips * schedule.steps(id);
-    };
-    for (; number - at.first >= schedule.run(id).count * schedule.tiles(id, lane_); ++id)
-      pass(schedule.run(id).count);
+  while (number < frames_[depth_].first || number >= frames_[depth_].end) --depth_;
+  auto [loop, first, end, outer_tile, step, revisiting, earlier] = frames_[depth_];
+  for (;;) {
+    const Cursor start{loop, first};
+    int id = loop.begin;
+    Count trips = 0;
+    Count each = 0;
+    for (;; ++id) {
+      const Count count = schedule.run(id).count;
+      const Count left = number - first;
+      each = schedule.tiles(id, lane_);
+      trips = left >= count * each ? count : left < each ? 0 : each == 1 ? left : left / each;
+      first += trips * each;
+      outer_tile += trips * schedule.tiles(id, outer_);
+      step += trips * schedule.steps(id);
+      if (trips < count) break;
+    }
     const Schedule::Run& run = schedule.run(id);
-    const Count each = schedule.tiles(id, lane_);
-    const Count left = number - at.first;
-    const Count trips = left < each ? 0 : each == 1 ? left : left / each;
-    pass(trips);
-    at.end = at.first + each;
-    at.loop = run.inner;
-    at.revisiting = at.revisiting || (output_ && run.revisits);
+    end = first + each;
+    loop = run.inner;
+    revisiting = revisiting || (output_ && run.revisits);
     if (distances_ && run.revisits) {
-      descend(at.earlier = start, run.first_trip + trips - 1);
+      earlier = descend(start, run.first_trip + trips - 1);
     } else if (distances_) {
-      follow(at.earlier, run.first_trip + trips);
+      earlier = follow(earlier, run.first_trip + trips);
     }
-    if (run.loads == kNone) continue;
-    if (has(run.changes, outer_)) ++at.outer_tile;
-    if (!has(run.changes, lane_) || at.first++ != number) {
-      ++at.step;
-      continue;
-    }
-    Found found{schedule.tile_at(run, lane_, at.revisiting), at.outer_tile};
-    found.tile.first_step = at.step;
-    if (!distances_ || !at.revisiting) {
-      if (each == 1 && run.count - trips > 1) {
-        streak_ = {{number, number + run.count - trips},
-                   found,
-                   schedule.steps(id),
-                   schedule.tiles(id, outer_)};
+    if (run.loads != kNone) {
+      if (has(run.changes, outer_)) ++outer_tile;
+      if (has(run.changes, lane_) && first++ == number) {
+        describe(id, revisiting, step, outer_tile, found);
+        if (distances_ && revisiting) {
+          while (earlier.loop.begin != earlier.loop.end) earlier = follow(earlier, 0);
+          found.tile.distance = number + 1 - earlier.tiles;
+        } else if (each == 1 && run.count - trips > 1) {
+          streak_ = {{number, number + run.count - trips}, id, revisiting, step, outer_tile};
+        }
+        return;
       }
-      return found;
+      ++step;
     }
-    while (at.earlier.loop.begin != at.earlier.loop.end) follow(at.earlier, 0);
-    found.tile.distance = number + 1 - at.earlier.tiles;
-    return found;
+    if (++depth_ == frames_.size()) frames_.emplace_back();
+    frames_[depth_] = {loop, first, end, outer_tile, step, revisiting, earlier};
   }
 }
 

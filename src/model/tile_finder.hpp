@@ -17,12 +17,17 @@ class TileFinder {
 
   /// Without `distances`, an output's is left at 0.
   void start(const Schedule& schedule, const Lane& lane, int id, bool distances = true);
-  Found find(Count number) {
+  /// It fills `found` in place, since a copy of fresh fields would stall the processor.
+  void find(Count number, Found& found) {
+    if (!streak_.numbers.contains(number)) return search(number, found);
     const Count later = number - streak_.numbers.begin;
-    if (!streak_.numbers.contains(number)) return search(number);
-    Found found = streak_.first;
-    found.tile.first_step += later * streak_.steps;
-    found.outer_tile += later * streak_.outer_tiles;
+    const int id = streak_.run;
+    describe(id, streak_.revisiting, streak_.step + later * schedule_->steps(id),
+             streak_.outer_tile + later * schedule_->tiles(id, outer_), found);
+  }
+  Found find(Count number) {
+    Found found;
+    find(number, found);
     return found;
   }
 
@@ -44,17 +49,24 @@ class TileFinder {
     Cursor earlier = {};
   };
 
-  /// The tiles of one run's further iterations, if each has just one, with what each moves on by.
+  /// The tiles of one run's further iterations, if each has just one, from the first of them.
   struct Streak {
     Range numbers;
-    Found first;
-    Count steps = 0;
-    Count outer_tiles = 0;
+    int run = 0;
+    bool revisiting = false;
+    Count step = 0;
+    Count outer_tile = 0;
   };
 
-  Found search(Count number);
-  void descend(Cursor& cursor, Count trip) const;
-  void follow(Cursor& earlier, Count trip) const;
+  void describe(int run, bool revisiting, Count step, Count outer_tile, Found& found) const {
+    schedule_->describe_tile(schedule_->run(run), lane_, revisiting, found.tile);
+    found.tile.first_step = step;
+    found.tile.distance = 0;
+    found.outer_tile = outer_tile;
+  }
+  void search(Count number, Found& found);
+  Cursor descend(Cursor cursor, Count trip) const;
+  Cursor follow(Cursor earlier, Count trip) const;
 
   const Schedule* schedule_ = nullptr;
   int lane_ = 0;
@@ -62,6 +74,7 @@ class TileFinder {
   bool output_ = false;
   bool distances_ = false;
   std::vector<Frame> frames_;
+  std::size_t depth_ = 0;  ///< Of the last frame in use.
   Streak streak_;
 };
 

@@ -28,11 +28,14 @@ bool is_zero(const Tally& tally) { return tally.alone == 0 && tally.spared == 0;
 void Traffic::prepare(const Design& design) {
   design_ = &design;
   cache_.clear();
+  lengths_.prepare(design);
+  fanouts_of_.assign(design.dimension_count(), 0);
   multicasting_ = forwarding_ = spread_ = 0;
   for (const Cut& cut : design.cuts) {
     if (!cut.parallel()) continue;
     const Fanout& fanout = *design.level(cut.fanout).fanout();
     spread_ |= only(cut.fanout);
+    fanouts_of_[cut.dimension] |= only(cut.fanout);
     if (fanout.multicast) multicasting_ |= only(cut.fanout);
     if (fanout.forward) forwarding_ |= only(cut.fanout);
   }
@@ -74,16 +77,14 @@ Tally Traffic::term(const Factor& factor, const Selection& selection) {
   const int dimension = std::countr_zero(factor.dimensions);
   switch (factor.kind) {
     case Factor::Kind::kPlain: {
-      const Count elements = lengths_.elements(*design_, dimension, selection);
+      const Count elements = lengths_.elements(dimension, selection);
       return {elements, elements, elements};
     }
     case Factor::Kind::kForeign: {
-      const Count alone = lengths_.visits(*design_, dimension, selection, 0);
-      const bool shares = std::ranges::any_of(design_->cuts, [&](const Cut& cut) {
-        return cut.dimension == dimension && cut.parallel() && has(selection.sharing, cut.fanout);
-      });
+      const Count alone = lengths_.visits(dimension, selection, 0);
+      const bool shares = (fanouts_of_[dimension] & selection.sharing) != 0;
       const Count shared =
-          shares ? lengths_.visits(*design_, dimension, selection, selection.sharing) : alone;
+          shares ? lengths_.visits(dimension, selection, selection.sharing) : alone;
       return {alone, shared, shared};
     }
     case Factor::Kind::kWindow:
@@ -108,7 +109,7 @@ std::optional<Tally> Traffic::dense_window_term(const Factor& factor, const Sele
   Count tiles = 1;
   Count elements = 1;
   for (const Factor::Summand& summand : std::span(factor.summands).first(factor.summand_count)) {
-    const Count count = lengths_.visits(*design_, summand.dimension, {.depth = selection.depth}, 0);
+    const Count count = lengths_.visits(summand.dimension, {.depth = selection.depth}, 0);
     elements = elements * count + tiles * (design_->size(summand.dimension) - count);
     tiles *= count;
   }
@@ -166,7 +167,7 @@ Count Traffic::steps(const Selection& selection) {
   }
   for (int id = 0; id < design_->dimension_count(); ++id) {
     if (has(in_indices, id) || design_->size(id) == 1) continue;
-    product = checked_mul(product, lengths_.visits(*design_, id, selection, spread_));
+    product = checked_mul(product, lengths_.visits(id, selection, spread_));
   }
   return product;
 }

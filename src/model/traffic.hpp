@@ -51,6 +51,7 @@ class Traffic {
   IdSet multicasting_ = 0;
   IdSet forwarding_ = 0;
   IdSet spread_ = 0;                          ///< The fanouts that some loop runs across.
+  std::vector<IdSet> fanouts_of_;             ///< Those for each dimension.
   std::vector<std::vector<Factor>> factors_;  ///< For each tensor.
   std::vector<std::optional<Tally>> terms_;
   LengthWalk lengths_;
