@@ -23,11 +23,19 @@ constexpr Count kFirstSampledNodes = 50'000;
 constexpr double kSampleSlack = 0.05;
 /// Timing is slow, and polishing finds the small gains sooner.
 constexpr double kTimedSampleSlack = 1;
-/// A dive tries this many spreads before it leaves the first mapping to the survey.
+/// A dive tries this many spreads, or nodes, before it leaves the first mapping to the survey.
 constexpr std::size_t kDiveSpreads = 4096;
+constexpr Count kDiveEffort = 500'000;
+constexpr Count kTimedDiveEffort = 100'000;
 /// With more instances than this, the survey starts with the spreads that nearly fill them.
 constexpr double kManyInstances = 1000;
 constexpr double kNearlyFull = 1.02;
+
+int keep_count(const BoundedPlacement& each) {
+  int count = 0;
+  for (const std::uint8_t tensors : each.placement.tensors) count += std::popcount(tensors);
+  return count;
+}
 
 }  // namespace
 
@@ -99,7 +107,19 @@ void LayerSearch::dive() {
     std::ranges::stable_sort(placements_, {}, [&](const BoundedPlacement& each) {
       return archive_.promise(each.bound);
     });
+  const Count effort = problem_.timed ? kTimedDiveEffort : kDiveEffort;
+  dive_end_ = effort;
   list_roots(*worker, true, kInfinity);
+  if (archive_.front().empty() && effort_ > dive_end_) {
+    // The best placements have many keeps, among which a short walk gets lost.
+    std::vector<BoundedPlacement> best_first = placements_;
+    std::ranges::stable_sort(placements_, {}, keep_count);
+    worker->plans.clear();
+    dive_end_ = effort_ + effort;
+    list_roots(*worker, true, kInfinity);
+    placements_ = std::move(best_first);
+    worker->plans.clear();
+  }
   if (problem_.has_pattern() && !placements_.empty()) try_draft(bare_pattern(problem_));
   release(std::move(worker));
 }
@@ -125,8 +145,10 @@ void LayerSearch::survey(double slack, Count effort) {
   release(std::move(worker));
 }
 
-/// A dive that is stopped still has a short while, since it has nothing to return yet.
-bool LayerSearch::gives_up(bool diving) { return stop_ && (!diving || --grace_ < 0); }
+/// A dive goes on even once stopped, since it has nothing to return yet.
+bool LayerSearch::gives_up(bool diving) const {
+  return diving ? effort_ > dive_end_ : stop_.load();
+}
 
 bool LayerSearch::list_roots(Worker& worker, bool until_found, double most_cycles, Count effort) {
   roots_.clear();

@@ -73,7 +73,7 @@ class LayerSearch {
   void release(std::unique_ptr<Worker> worker);
   const Plan& plan(Worker& worker, int placement) const;
   bool wants(Point bound) const;
-  bool gives_up(bool diving);
+  bool gives_up(bool diving) const;
   void try_draft(const Draft& draft);
   void try_kernels();
   bool list_roots(Worker& worker, bool until_found, double most_cycles, Count effort = kMaxCount);
@@ -93,7 +93,7 @@ class LayerSearch {
   bool optional_ = false;
   bool exhausted_ = false;
   std::atomic<Count> effort_ = 0;
-  int grace_ = 400;
+  Count dive_end_ = 0;  ///< The effort at which a dive gives up.
   int long_samples_ = 8;
   double slack_ = kInfinity;
   std::array<Shard, kShards> shards_;

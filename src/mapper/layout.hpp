@@ -48,6 +48,14 @@ struct Window {
     }
     return sum;
   }
+
+  /// Of one tile, in which `dimension` may have another length.
+  double footprint(const Shape& tile, int dimension = -1, Count its_length = 0) const {
+    return elements([&](const Part& part) {
+      const Count length = part.dimension == dimension ? its_length : tile[part.dimension];
+      return Pieces{real(length), 1, real(std::max<Count>(length - part.gap, 0))};
+    });
+  }
 };
 
 /// What each dimension is to a tensor. Dimensions of size 1 are in none of the sets.
@@ -61,15 +69,26 @@ struct Layout {
   /// A lower bound on the elements in a tile, exact unless ranks share or add up many dimensions.
   double footprint(const Shape& tile) const {
     double product = 1;
-    for (const int id : Ids(plain)) product *= static_cast<double>(tile[id]);
-    for (const Window& window : windows) {
-      product *= window.elements([&](const Window::Part& part) {
-        const Count length = tile[part.dimension];
-        return Pieces{static_cast<double>(length), 1,
-                      static_cast<double>(std::max<Count>(length - part.gap, 0))};
-      });
-    }
+    for (const int id : Ids(plain)) product *= real(tile[id]);
+    for (const Window& window : windows) product *= window.footprint(tile);
     return product;
+  }
+
+  /// The same with one dimension at `length`, and what one more adds to it.
+  std::pair<double, double> growth(const Shape& tile, int dimension, Count length) const {
+    double others = 1;
+    double here = has(plain, dimension) ? real(length) : 1;
+    double more = has(plain, dimension) ? 1 : 0;
+    for (const int id : Ids(plain & ~only(dimension))) others *= real(tile[id]);
+    for (const Window& window : windows) {
+      if (has(window.dimensions, dimension)) {
+        here = window.footprint(tile, dimension, length);
+        more = window.footprint(tile, dimension, length + 1) - here;
+      } else {
+        others *= window.footprint(tile);
+      }
+    }
+    return {others * here, others * more};
   }
 };
 

@@ -14,11 +14,11 @@ class RoomLimit {
         base_(std::max(tile[dimension], problem.widest_gaps[dimension])) {}
 
   void add_keep(int tensor, int level, double space) {
-    if (!has(measured_, tensor)) measure(tensor);
+    const auto [elements, slope] = problem_.layouts[tensor].growth(tile_, dimension_, base_);
     if (!has(levels_, level)) needed_[level] = growth_[level] = 0;
     levels_ |= only(level);
-    needed_[level] += space * elements_[tensor];
-    growth_[level] += space * slopes_[tensor];
+    needed_[level] += space * elements;
+    growth_[level] += space * slope;
   }
 
   /// No longer tile fits.
@@ -34,26 +34,11 @@ class RoomLimit {
   }
 
  private:
-  void measure(int tensor) {
-    const Layout& layout = problem_.layouts[tensor];
-    measured_ |= only(tensor);
-    tile_[dimension_] = base_;
-    elements_[tensor] = layout.footprint(tile_);
-    slopes_[tensor] =
-        has(layout.plain, dimension_) ? elements_[tensor] / static_cast<double>(base_) : 0;
-    if (!has(layout.windowed, dimension_)) return;
-    tile_[dimension_] = base_ + 1;
-    slopes_[tensor] = layout.footprint(tile_) - elements_[tensor];
-  }
-
   const Problem& problem_;
   int dimension_;
-  Shape tile_;
+  const Shape& tile_;
   Count base_;
-  IdSet measured_ = 0;
   IdSet levels_ = 0;
-  std::array<double, kMaxTensors> elements_;
-  std::array<double, kMaxTensors> slopes_;
   Room needed_;
   Room growth_;
 };

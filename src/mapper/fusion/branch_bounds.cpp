@@ -87,9 +87,10 @@ std::optional<double> extra_energy(const Problem& unfused, const Branch& fine,
                                    const Branch& coarse) {
   const Setting& own = *fine.setting;
   const Setting& other = *coarse.setting;
-  const Shape tile = tile_at(unfused, own, static_cast<int>(own.loops.size()));
   for (const auto& [dimension, length] : other.loops) {
-    if (length % tile[dimension] != 0 || unfused.sizes[dimension] % length != 0) return {};
+    const auto finer = std::ranges::find(own.loops, dimension, &Setting::Loop::dimension);
+    const Count tile = finer != own.loops.end() ? finer->tile : unfused.sizes[dimension];
+    if (tile > length || length % tile != 0 || unfused.sizes[dimension] % length != 0) return {};
   }
   double extra = 0;
   for (int id = 0; id < unfused.tensor_count(); ++id) {

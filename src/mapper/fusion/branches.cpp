@@ -4,6 +4,18 @@
 #include "mapper/fusion/branch_search.hpp"
 
 namespace einloom::mapper {
+namespace {
+
+void teach(const Problem& unfused, const Branch& coarse, std::span<const Finding* const> findings,
+           Branch& fine) {
+  // A bound on tiles can hold for a keep's fine tile and fail for its coarse one.
+  if (unfused.bounds_tiles || &fine == &coarse) return;
+  if (const std::optional<double> extra = extra_energy(unfused, fine, coarse)) {
+    for (const Finding* finding : findings) fine.learn(*finding, *extra);
+  }
+}
+
+}  // namespace
 
 const Branches::Kind& Branches::kind_of(const Lineup::Part& part) {
   const Kind& fresh = kinds_.emplace_back(part, options_);
@@ -34,7 +46,8 @@ Branch& Branches::of(const Kind& kind, int level, const Setting& setting) {
   Family& family = families_.try_emplace({&kind, level, held, setting.taken}, &kind).first->second;
   ties_[&branch].family = &family;
   family.members.push_back(&branch);
-  for (const Branch* coarse : family.searched) teach(*coarse, coarse->findings, branch);
+  for (const Branch* coarse : family.searched)
+    teach(kind.unfused, *coarse, coarse->findings, branch);
   return branch;
 }
 
@@ -61,16 +74,6 @@ Branch& Branches::base_of(const Kind& kind, int level, const Setting& setting) {
   return *entry->second;
 }
 
-void Branches::teach(const Branch& coarse, std::span<const Finding* const> findings,
-                     Branch& fine) const {
-  const Problem& unfused = ties_.at(&coarse).family->kind->unfused;
-  // A bound on tiles can hold for a keep's fine tile and fail for its coarse one.
-  if (unfused.bounds_tiles || &fine == &coarse) return;
-  if (const std::optional<double> extra = extra_energy(unfused, fine, coarse)) {
-    for (const Finding* finding : findings) fine.learn(*finding, *extra);
-  }
-}
-
 void Branches::record(Branch& branch, Finding finding, std::vector<Option> options) {
   const Finding* kept = &findings_.emplace_back(std::move(finding));
   branch.findings.push_back(kept);
@@ -86,7 +89,8 @@ void Branches::record(Branch& branch, Finding finding, std::vector<Option> optio
   std::ranges::move(options, std::back_inserter(branch.options));
   if (ties.family == nullptr) return;
   if (branch.findings.size() == 1) ties.family->searched.push_back(&branch);
-  for (Branch* fine : ties.family->members) teach(branch, {&kept, 1}, *fine);
+  for (Branch* fine : ties.family->members)
+    teach(ties.family->kind->unfused, branch, {&kept, 1}, *fine);
 }
 
 void Branches::seed(Branch& branch, double room, const Aim& aim, const Searched& searched) {

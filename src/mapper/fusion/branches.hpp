@@ -59,7 +59,6 @@ class Branches {
 
   Branch& base_of(const Kind& kind, int level, const Setting& setting);
   void record(Branch& branch, Finding finding, std::vector<Option> options);
-  void teach(const Branch& coarse, std::span<const Finding* const> findings, Branch& fine) const;
 
   const MapOptions& options_;
   std::deque<Kind> kinds_;
