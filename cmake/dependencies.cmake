@@ -1,21 +1,29 @@
 # Each library comes from the system if it is there, and otherwise from a pinned release.
 include(FetchContent)
 
-function(einloom_fetch name repository tag debian_package)
+function(einloom_fetch name repository tag)
   string(TOUPPER ${name} upper)
-  if(NOT FETCHCONTENT_SOURCE_DIR_${upper})
-    message(STATUS "${name} is not installed, so it is fetched. If that fails, install it: on "
-                   "Debian, apt-get install ${debian_package}")
+  set(url https://github.com/${repository}/archive/refs/tags/${tag}.tar.gz)
+  set(archive ${PROJECT_BINARY_DIR}/downloads/${name}-${tag}.tar.gz)
+  # FetchContent's own download would bury the fix under a hundred lines.
+  if(NOT FETCHCONTENT_SOURCE_DIR_${upper} AND NOT EXISTS ${archive})
+    message(STATUS "${name} is not installed; downloading ${url}")
+    file(DOWNLOAD ${url} ${archive}.part STATUS status TLS_VERIFY ON INACTIVITY_TIMEOUT 60)
+    list(POP_FRONT status code)
+    if(NOT code EQUAL 0)
+      message(FATAL_ERROR "${name} is not installed, and its download failed: ${status}. On Debian, "
+              "run:\n  apt-get install libfmt-dev libyaml-dev nlohmann-json3-dev libcli11-dev")
+    endif()
+    file(RENAME ${archive}.part ${archive})
   endif()
   # Only the sources are used: that keeps the libraries' own targets out of our installation.
-  FetchContent_Declare(${name} URL https://github.com/${repository}/archive/refs/tags/${tag}.tar.gz
-                       DOWNLOAD_EXTRACT_TIMESTAMP ON SOURCE_SUBDIR none)
+  FetchContent_Declare(${name} URL ${archive} DOWNLOAD_EXTRACT_TIMESTAMP ON SOURCE_SUBDIR none)
   FetchContent_MakeAvailable(${name})
   set(fetched ${${name}_SOURCE_DIR} PARENT_SCOPE)
 endfunction()
 
-function(einloom_fetch_headers target name repository tag debian_package)
-  einloom_fetch(${name} ${repository} ${tag} ${debian_package})
+function(einloom_fetch_headers target name repository tag)
+  einloom_fetch(${name} ${repository} ${tag})
   add_library(${target} INTERFACE IMPORTED)
   target_include_directories(${target} INTERFACE ${fetched}/include)
 endfunction()
@@ -24,18 +32,18 @@ find_package(Threads REQUIRED)
 
 find_package(fmt 9 CONFIG QUIET)
 if(NOT fmt_FOUND)
-  einloom_fetch_headers(fmt::fmt-header-only fmt fmtlib/fmt 9.1.0 libfmt-dev)
+  einloom_fetch_headers(fmt::fmt-header-only fmt fmtlib/fmt 9.1.0)
   target_compile_definitions(fmt::fmt-header-only INTERFACE FMT_HEADER_ONLY=1)
 endif()
 
 find_package(nlohmann_json 3.11 CONFIG QUIET)
 if(NOT nlohmann_json_FOUND)
-  einloom_fetch_headers(nlohmann_json::nlohmann_json json nlohmann/json v3.11.2 nlohmann-json3-dev)
+  einloom_fetch_headers(nlohmann_json::nlohmann_json json nlohmann/json v3.11.2)
 endif()
 
 find_package(CLI11 2.1 CONFIG QUIET)
 if(NOT CLI11_FOUND)
-  einloom_fetch_headers(CLI11::CLI11 cli11 CLIUtils/CLI11 v2.1.2 libcli11-dev)
+  einloom_fetch_headers(CLI11::CLI11 cli11 CLIUtils/CLI11 v2.1.2)
 endif()
 
 # libyaml is linked statically, so that a wheel needs nothing beside it.
@@ -47,7 +55,7 @@ if(EINLOOM_YAML_LIBRARY AND EINLOOM_YAML_INCLUDE_DIR AND NOT FETCHCONTENT_SOURCE
   target_link_libraries(einloom::yaml INTERFACE ${EINLOOM_YAML_LIBRARY})
   set(yaml_archive ${EINLOOM_YAML_LIBRARY})
 else()
-  einloom_fetch(libyaml yaml/libyaml 0.2.5 libyaml-dev)
+  einloom_fetch(libyaml yaml/libyaml 0.2.5)
   file(GLOB yaml_sources ${fetched}/src/*.c)
   add_library(einloom_fetched_yaml STATIC ${yaml_sources})
   set_target_properties(einloom_fetched_yaml PROPERTIES UNITY_BUILD OFF)
