@@ -34,8 +34,8 @@ set_source_files_properties(src/sweep/request.cpp PROPERTIES
 target_compile_features(einloom PUBLIC cxx_std_20)
 target_include_directories(einloom PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>
                                           $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/einloom>)
-target_link_libraries(einloom PUBLIC fmt::fmt-header-only Threads::Threads
-                              PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> einloom::yaml)
+target_link_libraries(einloom PUBLIC fmt::fmt-header-only nlohmann_json::nlohmann_json Threads::Threads
+                              PRIVATE einloom::yaml)
 
 file(GLOB program_sources CONFIGURE_DEPENDS src/cli/*.cpp)
 add_executable(einloom_program ${program_sources})

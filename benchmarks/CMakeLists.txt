@@ -7,4 +7,4 @@ add_executable(mapper_gap mapper_gap.cpp)
 target_link_libraries(mapper_gap PRIVATE einloom_exhaustive)
 
 add_executable(einloom_verbs width/verbs.cpp)
-target_link_libraries(einloom_verbs PRIVATE einloom nlohmann_json::nlohmann_json)
+target_link_libraries(einloom_verbs PRIVATE einloom)

@@ -1,5 +1,6 @@
 include(CMakeFindDependencyMacro)
 find_dependency(fmt 9)
+find_dependency(nlohmann_json 3.11)
 find_dependency(Threads)
 if(NOT TARGET einloom::yaml)
   add_library(einloom::yaml STATIC IMPORTED)
