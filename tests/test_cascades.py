@@ -1,4 +1,4 @@
-"""Cascades counted by hand, and the fusions that are refused."""
+"""Cascades with counts worked out from the rules, and the fusions that are refused."""
 
 import pytest
 

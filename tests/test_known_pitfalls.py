@@ -1,4 +1,4 @@
-"""What users of other cost models have tripped over. Expected values are counted by hand."""
+"""What users of other cost models have tripped over. Expected values follow from the rules."""
 
 import copy
 import itertools

@@ -1,4 +1,4 @@
-"""Time, against formulas worked out by hand."""
+"""Time, against formulas worked out from the rules."""
 
 import itertools
 import json
