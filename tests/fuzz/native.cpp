@@ -1,4 +1,4 @@
-// Loads a native design, writes it and reads it back, and costs both if they are small.
+// Loads a native design, writes it and reads it back, and costs both.
 
 #include <algorithm>
 #include <stdexcept>
@@ -7,11 +7,10 @@
 #include "api/load.hpp"
 #include "formats/native/yaml_writer.hpp"
 #include "fuzz.hpp"
+#include "word_mutator.hpp"
 
 namespace einloom {
 namespace {
-
-constexpr Count kLargestCostedSize = 4096;
 
 Network load_native(const std::string& text) {
   const InputFile file = make_input(text, "design.yaml");
@@ -21,11 +20,7 @@ Network load_native(const std::string& text) {
   return load(inputs.native, {.purpose = Purpose::kConvert});
 }
 
-bool is_cheap(const Layer& layer) {
-  return layer.architecture && layer.mapping &&
-         std::ranges::all_of(layer.workload.dimensions,
-                             [](const Dimension& each) { return each.size <= kLargestCostedSize; });
-}
+bool is_mapped(const Layer& layer) { return layer.architecture && layer.mapping; }
 
 Network read_back(const std::string& written) {
   try {
@@ -41,7 +36,7 @@ void fuzz(const std::string& text) {
   const Network network = load_native(text);
   const std::string written = native::write_yaml(network);
   const Network again = read_back(written);
-  if (!std::ranges::all_of(network.layers, is_cheap)) return;
+  if (!std::ranges::all_of(network.layers, is_mapped)) return;
   const Totals first = evaluate(network).total;
   const Totals second = evaluate(again).total;
   if (first.cycles != second.cycles ||

@@ -7,6 +7,7 @@
 #include "formats/text.hpp"
 #include "fuzz.hpp"
 #include "sweep/writers.hpp"
+#include "word_mutator.hpp"
 
 namespace einloom {
 namespace {
