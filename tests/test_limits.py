@@ -143,6 +143,16 @@ def test_a_named_pipe_needs_a_writer(program, root):
         assert program.result("pipe") == program.result(example)
 
 
+def test_a_gpus_warp_has_a_largest_size(program, root):
+    kernel = root / "examples/gpu/1-baseline.yaml"
+    text = program.run("show", "a4000").stdout.replace("size: 32\n", "size: 9e18\n")
+    for command in (
+        ["eval", "--arch", program.write("gpu.yaml", text)],
+        ["sweep", "--arch", "a4000", "--fixed", "--vary", "threads.size=9e18"],
+    ):
+        assert "'threads' is at most 1048576" in program.run(*command, kernel, status=2).stderr
+
+
 def test_a_model_is_no_pipe(program):
     os.mkfifo(program.folder / "m.onnx")
     assert "a plain file" in program.run("convert", "m.onnx", status=2).stderr

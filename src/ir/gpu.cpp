@@ -6,6 +6,7 @@ namespace einloom {
 namespace {
 
 constexpr int kWidestVector = 16;
+constexpr Count kLargestFanoutInBlock = 1 << 20;
 /// A copy that is not hoisted holds no more elements, or else it goes in rounds of a few loads.
 constexpr Count kMostHeld = 32;
 constexpr Count kLoadsInRound = 8;
@@ -43,10 +44,18 @@ void check_gpu_levels(const Architecture& architecture, const Source& source) {
   for (int id = 0; matches && id < Gpu::kRoles; ++id) {
     matches = (architecture.levels[id].fanout() != nullptr) == has(kFanouts, id);
   }
-  if (matches) return;
-  throw Error(source,
-              "a GPU has these levels: the global memory, a fanout of blocks, the shared memory, a "
-              "fanout of warps, a fanout of threads, the registers and the compute unit");
+  if (!matches) {
+    throw Error(
+        source,
+        "a GPU has these levels: the global memory, a fanout of blocks, the shared memory, a "
+        "fanout of warps, a fanout of threads, the registers and the compute unit");
+  }
+  for (const int id : {Gpu::kWarps, Gpu::kThreads}) {
+    const Level& level = architecture.levels[id];
+    if (level.fanout()->size <= kLargestFanoutInBlock) continue;
+    throw Error(level.name.source, "on a GPU, the size of '{}' is at most {}", level.name.text,
+                kLargestFanoutInBlock);
+  }
 }
 
 void check_technique(const Design& design, const Keep& keep, const Source& source) {

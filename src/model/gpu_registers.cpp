@@ -17,6 +17,8 @@ constexpr double kAddress = 2;
 constexpr double kMostReadAhead = 16;
 /// Asynchronous copies need an address each, and the compiler forms a few of them at a time.
 constexpr double kMostCopyAddresses = 2;
+/// So many, times the threads of a warp, still make a count.
+constexpr double kMoreThanAnyGpuHas = 1e12;
 
 double held(const GpuBlock& block, const Keep& keep) {
   const auto width = static_cast<Count>(block.vector(keep));
@@ -66,7 +68,8 @@ Count count_registers(const GpuBlock& block) {
     }
   }
   fragments += std::min(ahead, kMostReadAhead);
-  return static_cast<Count>(std::ceil(std::max(lasting + std::max(fragments, copying), producing)));
+  const double registers = std::max(lasting + std::max(fragments, copying), producing);
+  return static_cast<Count>(std::ceil(std::min(registers, kMoreThanAnyGpuHas)));
 }
 
 }  // namespace einloom::model

@@ -7,6 +7,7 @@
 #include "formats/native/yaml_writer.hpp"
 #include "formats/numbers.hpp"
 #include "ir/cascade.hpp"
+#include "ir/gpu.hpp"
 #include "ir/names.hpp"
 
 namespace einloom::sweep {
@@ -183,6 +184,9 @@ void Designs::turn_knobs(Count point, Reach reach) {
     for (const auto& architecture : turned_) found = each.knob->turn(*architecture, value) || found;
     if (!found) throw unknown_level(*each.knob, *turned_.front());
     check_names = check_names || (reach >= each.reach && each.knob->names_tensors_or_dimensions());
+  }
+  for (const auto& architecture : turned_) {
+    if (architecture->gpu) check_gpu_levels(*architecture, architecture->source);
   }
   if (!check_names) return;
   for (const auto& architecture : turned_) native::check_shared_names(network(), *architecture);
