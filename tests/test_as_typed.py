@@ -152,6 +152,18 @@ def test_ambiguous_values_to_vary(program, example, values, message):
     assert message in program.run("sweep", name, "--vary", f"clock={values}", status=2).stderr
 
 
+def test_counts_in_python():
+    assert einloom.convert("alexnet", settings={"batch": 1e3}) == einloom.convert(
+        "alexnet", settings={"batch": 1000}
+    )
+
+
+def test_sizes_of_maestros_machine_to_vary(program, root):
+    vary = "l2_size_cstr=128KiB,128 kB,1e6,1_000_000"
+    points = program.result(root / "examples/conv1d.m", "--vary", vary, verb="sweep")["points"]
+    assert [x["parameters"]["l2_size_cstr"] for x in points] == [131072, 128000, 10**6, 10**6]
+
+
 def test_a_front_across_workloads_has_a_note(program, example):
     def noted(vary):
         notes = program.result(name, "--fixed", "--vary", vary, verb="sweep")["notes"]

@@ -65,6 +65,22 @@ def cut_filter(size):
     return design("Z[p] += A[p+r]", {"p": 2, "r": size}, nest=[{"for": "p+r", "tile": 1}])
 
 
+def bandwidths(count):
+    made = staged(1)
+    keys = ["bandwidth", "read_bandwidth", "write_bandwidth"]
+    more = [{"memory": f"M{i}"} for i in range(22)]
+    for each in range(count):
+        more[each // 3][keys[each % 3]] = 1
+    made["architecture"]["levels"][1:1] = more
+    made["mapping"]["nest"][1:1] = [{"keep": "A", "in": level["memory"]} for level in more]
+    return made
+
+
+def spread(count):
+    nest = [{"parallel": "m", "tile": 1, "across": "F"}]
+    return design("Z[m] = A[m]", {"m": count}, [{"fanout": "F", "size": count}], nest)
+
+
 # The command, the design for a size, the limit on that, and the message past it.
 LIMITS = {
     "layers": ("convert --layer x", layers, 100_000, "limit is 100000 layers"),
@@ -85,6 +101,8 @@ LIMITS = {
     "filter": ("eval", cut_filter, 4096, "at most 4096"),
     "bits": ("eval", lambda n: design(bits=n), 4096, "limit of 4096"),
     "stages": ("eval", staged, 1024, "limit of 1024"),
+    "bandwidths": ("eval", bandwidths, 63, "at most 63 bandwidths"),
+    "instances": ("simulate", spread, 2**20, "limit is 1048576"),
     "count": ("convert", lambda n: design(sizes={"m": n, "k": 1}), 2**63 - 1, "over the limit"),
     "mapped dimensions": ("map --fresh", dimensions, 16, "16 dimensions"),
     "mapped tensors": ("map --fresh", lambda n: kept_whole(n - 1), 8, "8 tensors"),
@@ -176,6 +194,24 @@ HUGE = design(sizes={"m": 10**9 + 7, "k": 10**9 + 9})
 def test_too_much_work_is_refused(program, arguments, message):
     name = program.write("d.yaml", HUGE)
     assert message in program.run(*arguments.split(), name, status=2, preexec_fn=capped).stderr
+
+
+@pytest.mark.parametrize(
+    ("made", "message"),
+    [
+        (kept_whole(7, levels=[{"memory": f"M{i}"} for i in range(6)]), "63 pairs"),
+        (kept_whole(3, levels=[{"memory": f"M{i}"} for i in range(5)]), "at most 262144"),
+    ],
+    ids=["pairs", "placements"],
+)
+def test_too_large_a_search_is_refused(program, made, message):
+    name = program.write("d.yaml", made)
+    assert message in program.run("map", name, "--fresh", status=1, preexec_fn=capped).stderr
+
+
+def test_a_sweep_does_not_read_a_model_without_end(program, root):
+    command = ["sweep", root / "examples/small.onnxtxt", "--arch", "tpu", "--vary", "n=1..1001"]
+    assert "at most 1000 times" in program.run(*command, status=2, preexec_fn=capped).stderr
 
 
 def test_huge_sizes_take_no_more_work(program):

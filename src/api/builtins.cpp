@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "ir/error.hpp"
+#include "ir/unknown_among.hpp"
 
 namespace einloom {
 
@@ -14,12 +15,10 @@ std::string_view Builtin::description() const {
 }
 
 const Builtin& find_builtin(const std::string& name) {
-  std::vector<std::string_view> known;
   for (const Builtin& builtin : builtins()) {
     if (builtin.name == name) return builtin;
-    known.push_back(builtin.name);
   }
-  throw unknown_name("built-in", {name}, known);
+  throw unknown_among("built-in", {name}, builtins(), &Builtin::name);
 }
 
 std::string builtin_names(std::string_view kind) {

@@ -9,6 +9,7 @@
 #include "formats/output_file.hpp"
 #include "formats/python/nest_writer.hpp"
 #include "formats/timeloop/writer.hpp"
+#include "ir/unknown_among.hpp"
 
 namespace einloom {
 namespace {
@@ -92,12 +93,10 @@ const auto kFormats = std::to_array<OutputFormat>({
 });
 
 const OutputFormat& format_named(std::string_view name) {
-  std::vector<std::string_view> known;
   for (const OutputFormat& format : kFormats) {
     if (format.name == name) return format;
-    known.push_back(format.name);
   }
-  throw unknown_name("format", {std::string(name)}, known);
+  throw unknown_among("format", {std::string(name)}, kFormats, &OutputFormat::name);
 }
 
 const OutputFormat* find_by_ending(const std::string& path) {

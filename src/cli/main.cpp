@@ -6,6 +6,7 @@
 #include "cli/console.hpp"
 #include "cli/file_guard.hpp"
 #include "cli/maestro_command.hpp"
+#include "ir/unknown_among.hpp"
 
 namespace einloom::cli {
 namespace {
@@ -41,8 +42,7 @@ void check_known(const CLI::App& parser) {
   }
   for (const std::string& word : parser.remaining()) {
     if (!word.starts_with("--") || word == "--") continue;
-    const std::vector<std::string_view> known(names.begin(), names.end());
-    throw unknown_name("option", {word.substr(0, word.find('='))}, known);
+    throw unknown_among("option", {word.substr(0, word.find('='))}, names);
   }
 }
 

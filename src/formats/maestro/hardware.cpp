@@ -22,6 +22,12 @@ void set_limit(Hardware& hardware, const Name& value, std::string_view key) {
   hardware.*kField = limit == kUnlimited ? std::nullopt : std::optional(limit);
 }
 
+/// An element takes one byte, so a buffer's size may have a unit.
+template <std::optional<Count> Hardware::*kField>
+void set_size(Hardware& hardware, const Name& value, std::string_view key) {
+  set_limit<kField>(hardware, {std::to_string(parse_bytes(value, key)), value.source}, key);
+}
+
 template <double Constants::*kField>
 void set_constant(Hardware& hardware, const Name& value, std::string_view key) {
   hardware.constants.*kField = parse_real(value, key);
@@ -36,8 +42,8 @@ struct Key {
 constexpr auto kKeys = std::to_array<Key>({
     {"num_pes", set_count<&Hardware::pes>, "NumPEs"},
     {"num_simd_lanes", set_count<&Hardware::lanes>},
-    {"l1_size_cstr", set_limit<&Hardware::l1_size>, "L1Size"},
-    {"l2_size_cstr", set_limit<&Hardware::l2_size>, "L2Size"},
+    {"l1_size_cstr", set_size<&Hardware::l1_size>, "L1Size"},
+    {"l2_size_cstr", set_size<&Hardware::l2_size>, "L2Size"},
     {"noc_bw_cstr", set_limit<&Hardware::noc_bandwidth>, "NoC_BW"},
     {"offchip_bw_cstr", set_limit<&Hardware::offchip_bandwidth>, "OffChip_BW"},
     {"NoC_NumHops", set_count<&Hardware::noc_latency, 0>},

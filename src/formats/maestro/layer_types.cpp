@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <span>
 
+#include "ir/unknown_among.hpp"
+
 namespace einloom::maestro {
 namespace {
 
@@ -46,9 +48,7 @@ LayerType layer_type(const Name& name) {
   if (name.text == "POOL" || name.text == "RESIDUAL_IDENTITY") {
     throw Error(name.source, "type {} is reserved but undefined; write it as DSCONV", name.text);
   }
-  std::vector<std::string_view> known;
-  for (const TypeInfo& type : types()) known.push_back(type.name);
-  throw unknown_name("layer type", name, known);
+  throw unknown_among("layer type", name, types(), &TypeInfo::name);
 }
 
 std::string_view type_name(LayerType type) { return types()[static_cast<int>(type)].name; }

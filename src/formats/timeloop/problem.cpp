@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <ranges>
 
 #include "formats/numbers.hpp"
 #include "ir/names.hpp"
+#include "ir/unknown_among.hpp"
 
 namespace einloom::timeloop {
 namespace {
@@ -113,9 +115,7 @@ class ProblemReader {
     if (parts.size() == 1) return term;
     const auto coefficient = coefficients_.find(parts[1].text);
     if (coefficient == coefficients_.end()) {
-      std::vector<std::string_view> known;
-      for (const auto& entry : coefficients_) known.emplace_back(entry.first);
-      throw unknown_name("coefficient", parts[1], known);
+      throw unknown_among("coefficient", parts[1], coefficients_ | std::views::keys);
     }
     term.coefficient = count(*coefficient->second, coefficient->first, 0);
     const Dimension& dimension = layer_.workload.dimensions[term.dimension];
