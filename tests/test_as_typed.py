@@ -188,11 +188,12 @@ def results(root):
         lambda text: text.rstrip(),
         lambda text: text.replace("\n", "\r\n \r\n"),
         lambda text: "\ufeff" + text,
+        lambda text: text.replace('"point":1,', '"point":1.0,'),
         lambda text: "".join(
             json.dumps(json.loads(line), sort_keys=True) + "\n" for line in text.splitlines()
         ),
     ],
-    ids=["no last newline", "blank lines", "byte-order mark", "rewritten"],
+    ids=["no last newline", "blank lines", "byte-order mark", "a float", "rewritten"],
 )
 def test_results_that_another_program_saved(program, results, change):
     shown = program.run("sweep", program.write("r", change(results)), "--csv").stdout

@@ -13,13 +13,12 @@ Path = str | os.PathLike[str]
 Source = Path | dict[str, Any] | Layer
 
 
-def whole(value: int, name: str, least: int = 1, most: int = 2**63 - 1) -> int:
+def whole(value: float, name: str, least: int = 1, most: int = 2**63 - 1) -> int:
     """It may be written like 1e6."""
-    if isinstance(value, float) and value.is_integer():
-        value = int(value)
-    if not least <= operator.index(value) <= most:
+    given: Any = int(value) if isinstance(value, float) and value.is_integer() else value
+    if not least <= operator.index(given) <= most:
         raise InputError(f"{name} must be from {least} to {most}, not {value}")
-    return operator.index(value)
+    return operator.index(given)
 
 
 def thread_count(threads: int | None) -> int:

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <nlohmann/json.hpp>
 #include <optional>
 #include <string_view>
@@ -14,8 +15,10 @@ struct Damaged : std::exception {};
 
 /// The library itself would take any number, and cut it to fit.
 inline Count count_of(const Json& json) {
-  if (!json.is_number_unsigned() || json.get<std::uint64_t>() > kMaxCount) throw Damaged();
-  return json;
+  if (json.is_number_unsigned() && json.get<std::uint64_t>() <= kMaxCount) return json;
+  const double number = json;
+  if (number < 0 || number > 0x1p53 || number != std::floor(number)) throw Damaged();
+  return static_cast<Count>(number);
 }
 
 /// What `read` makes of a line of a results file; nothing, if that is damaged.
