@@ -171,3 +171,11 @@ def test_a_scheduler_that_is_not_there(monkeypatch):
         address = f"tcp://127.0.0.1:{unheard.getsockname()[1]}"
         with pytest.raises(einloom.InputError, match="cannot reach"):
             einloom.sweep("alexnet", scheduler=address, **OPTIONS)
+
+
+@pytest.mark.unsanitized
+def test_rows_may_take_longer_to_fetch_than_the_wait_for_them(cluster, undisturbed, monkeypatch):
+    monkeypatch.setattr("einloom.clusters._WATCH_SECONDS", 0.002)
+    with Client(cluster) as client:
+        swept = einloom.sweep("alexnet", client=client, **OPTIONS)
+    assert swept.to_csv() == undisturbed[0].to_csv()
