@@ -24,6 +24,6 @@ ln -sf python "$venv/bin/python3"
 # Findings go to files, so that no test can take one for the failure that it expects.
 findings=$build/findings
 rm -rf "$findings" && mkdir "$findings"
-export ASAN_OPTIONS="log_path=\"$findings/log\":allow_addr2line=1:handle_abort=1"
-export UBSAN_OPTIONS="log_path=\"$findings/log\":allow_addr2line=1:print_stacktrace=1"
+reports="log_path=\"$findings/log\":external_symbolizer_path=\"$(command -v addr2line)\""
+export ASAN_OPTIONS=$reports:handle_abort=1 UBSAN_OPTIONS=$reports:print_stacktrace=1
 trap 'if cat "$findings"/* >&2 2>/dev/null; then fail "the sanitizers found faults"; fi' EXIT
