@@ -8,10 +8,9 @@ import time
 
 import pytest
 
-from conftest import PROGRAM
+from conftest import PROGRAM, SANITIZED
 
 GIB = 1 << 30
-SANITIZED = b"__asan_init" in PROGRAM.read_bytes()
 
 
 def capped():
@@ -140,6 +139,7 @@ TEXTS = {
 
 
 @pytest.mark.parametrize(("make", "message"), TEXTS.values(), ids=TEXTS)
+@pytest.mark.unsanitized
 def test_a_file_far_past_a_limit(program, make, message):
     name = program.write("d.yaml", make())
     assert message in program.run("eval", name, status=2, preexec_fn=capped).stderr

@@ -80,11 +80,13 @@ def check(program, arguments, name, make, most, message):
 
 
 @pytest.mark.parametrize("case", MAESTRO, ids=[x[-1] for x in MAESTRO])
+@pytest.mark.unsanitized
 def test_maestros_limits(program, case):
     check(program, ["maestro", "--Mapping_file=a.m", "--print_res=false"], "a.m", *case)
 
 
 @pytest.mark.parametrize("case", TIMELOOP, ids=[x[-1] for x in TIMELOOP])
+@pytest.mark.unsanitized
 def test_timeloops_limits(program, case):
     program.write("empty.yaml", "")
     program.write("large.yaml", "#" * 2**20)

@@ -246,6 +246,7 @@ def test_parameters_in_step_and_architectures_in_folders(program):
     assert program.result("1.yaml", verb="map")["total"]["cycles"] == second["cycles"]
 
 
+@pytest.mark.unsanitized
 def test_timeloops_files_and_models(program, root):
     files = root / "examples/timeloop/machine.yaml", root / "examples/timeloop/halo.yaml"
     (point,) = program.result(*files, "--fixed", "--vary", "clock=2", verb="sweep")["points"]

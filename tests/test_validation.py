@@ -13,6 +13,8 @@ import validate  # noqa: E402
 from validation import eyeriss, gemmini, matmuls, streams  # noqa: E402
 from validation.comparing import mean_error  # noqa: E402
 
+pytestmark = pytest.mark.unsanitized
+
 
 @pytest.fixture
 def firesim(shared):
