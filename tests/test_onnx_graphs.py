@@ -183,7 +183,7 @@ def test_weights_are_not_read(reader):
 
 def test_a_damaged_file_is_an_input_error(reader):
     whole = attention().SerializeToString()
-    for content in (b"", b"version https://git-lfs", whole[: len(whole) // 2], b"\xff" * 40):
+    for content in (b"", b"plain text", whole[: len(whole) // 2], b"\xff" * 40):
         reader.path.write_bytes(content)
         with pytest.raises(InputError, match=r"model\.onnx: this is not an ONNX model"):
             onnx_reader.read(str(reader.path), {})
