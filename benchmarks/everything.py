@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import math
 import os
 import re
 import resource
@@ -107,7 +108,8 @@ class Bench:
             interface = next(x for x in (CPP, PYTHON, COMMAND) if x in usual)
             small, large = usual[interface], self.measure(job, interface, 10 * job.size)
             ratios = self.seconds(large) / self.seconds(small), large.megabytes / small.megabytes
-            growth = [f"{ratio:.1f}x" for ratio in ratios]
+            over = "over " if large.clock >= job.options.get("time_limit", math.inf) else ""
+            growth = [f"{over}{ratios[0]:.1f}x", f"{ratios[1]:.1f}x"]
         return [*cells, *growth, gap(first.output) if job.verb == "map" else ""]
 
 

@@ -8,7 +8,7 @@ from width import inputs
 from width.inputs import Native, Shape, layers, machine, problem, staged_machine, stretched
 
 COMMAND, CPP, PYTHON = "Command", "C++", "Python"
-SEARCH_LIMIT = 5  # Seconds.
+SEARCH_LIMIT = 10  # Seconds.
 
 
 @dataclass(frozen=True)

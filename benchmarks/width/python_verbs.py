@@ -13,7 +13,7 @@ import numpy as np
 import einloom
 from python_front_end import PRODUCT, matmul, record
 
-BUDGET = 0.3  # Seconds, after which no further run starts.
+BUDGET = 0.3  # Seconds on the cores, after which no further run starts.
 FIRST_BUDGET = 1.5
 
 
@@ -45,7 +45,7 @@ def main(verb: str, file: str, options: dict[str, Any]) -> None:
     warnings.simplefilter("ignore")
     runs: list[tuple[float, float]] = []
     # The first run may import a package.
-    while sum(clock for clock, _ in runs) < (BUDGET if len(runs) > 1 else FIRST_BUDGET):
+    while sum(cpu for _, cpu in runs) < (BUDGET if len(runs) > 1 else FIRST_BUDGET):
         clock, cpu = time.perf_counter(), time.process_time()
         VERBS[verb](file, **options)
         runs.append((time.perf_counter() - clock, time.process_time() - cpu))

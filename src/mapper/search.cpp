@@ -33,10 +33,9 @@ constexpr int kStepsWhenLost = 10;
 constexpr std::array<Count, 2> kPauses{200'000, 1'500'000};
 constexpr Count kNodesForAStep = 800;
 
-/// A layer whose roots take longer to list first gets a proof of a wider gap, if that is quick.
-constexpr Count kSurveyEffort = 12'000'000;
-constexpr Count kCoarseSurveyEffort = 3'000'000;
-constexpr double kLeastCoarseSlack = 0.05;
+/// A layer whose roots take longer to list first gets a proof of a wider gap.
+constexpr Count kSurveyEffort = 3'000'000;
+constexpr double kCoarseSlack = kSlacks.front();
 
 /// The search for all the layers that are alike.
 struct Task {
@@ -72,8 +71,7 @@ class NetworkSearch {
     for (Task& task : tasks_) task.search.aim_at(aim_);
     for_each_task(0.05, [](Task& task) { task.search.dive(); });
     narrow_rates(true);
-    const Count survey_effort = options_.gap > 0 ? kCoarseSurveyEffort : kSurveyEffort;
-    for_each_task(0.15, [&](Task& task) { task.search.survey(0, survey_effort); });
+    for_each_task(0.15, [](Task& task) { task.search.survey(0, kSurveyEffort); });
     const bool timed =
         std::ranges::any_of(tasks_, [](const Task& task) { return task.search.problem().timed; });
     std::vector<double> slacks;
@@ -154,10 +152,9 @@ class NetworkSearch {
       return !task.search.is_surveyed(slack) && task.can_narrow_to(slack);
     };
     if (std::ranges::none_of(tasks_, lacks_roots)) return;
-    const bool coarse = slack >= kLeastCoarseSlack && slack > options_.gap;
+    const double listed = std::max(slack >= kCoarseSlack ? kCoarseSlack : 0, options_.gap);
     for_each_task(0, [&](Task& task) {
-      if (!lacks_roots(task)) return;
-      coarse ? task.search.survey(slack, kCoarseSurveyEffort) : task.search.survey(options_.gap);
+      if (lacks_roots(task)) task.search.survey(listed);
     });
   }
 
