@@ -157,3 +157,10 @@ def test_python_converts_as_the_program_does(program, tmp_path):
         einloom.convert(tmp_path / program.write("b.yaml", DESIGN + "other: 1"))
     with pytest.raises(einloom.InputError, match="did you mean 'timeloop'"):
         einloom.convert(path, to="timelop")
+
+
+def test_a_json_ending_gives_json(program, root):
+    design = root / "examples/convolution.yaml"
+    program.run("convert", design, "-o", "out.json")
+    assert json.loads((program.folder / "out.json").read_text())["version"] == 1
+    assert program.layer("out.json") == program.layer(design)

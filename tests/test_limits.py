@@ -105,7 +105,7 @@ LIMITS = {
     "count": ("convert", lambda n: design(sizes={"m": n, "k": 1}), 2**63 - 1, "over the limit"),
     "mapped dimensions": ("map --fresh", dimensions, 16, "16 dimensions"),
     "mapped tensors": ("map --fresh", lambda n: kept_whole(n - 1), 8, "8 tensors"),
-    "mapped levels": ("map --fresh --time-limit 0.1", memories, 16, "16 levels"),
+    "mapped levels": ("map --fresh --time-limit 0.1", memories, 16, "16 memories and fanouts"),
 }
 
 
@@ -200,7 +200,12 @@ def test_too_much_work_is_refused(program, arguments, message):
     ("made", "message"),
     [
         (kept_whole(7, levels=[{"memory": f"M{i}"} for i in range(6)]), "63 pairs"),
-        (kept_whole(3, levels=[{"memory": f"M{i}"} for i in range(5)]), "at most 262144"),
+        (
+            kept_whole(
+                3, levels=[{"memory": f"M{i}", "stages": [1, 2], "latency": 1} for i in range(5)]
+            ),
+            "at most 262144",
+        ),
     ],
     ids=["pairs", "placements"],
 )

@@ -133,3 +133,14 @@ def test_a_hardware_value_with_a_thousands_separator_is_refused(program):
     files = program.write("n.m", MAPPING), program.write("h.m", "l2_size_cstr: 30 000")
     error = program.run("eval", *files, status=2).stderr
     assert "h.m:1:18: expected a hardware key, but found '000'; a number has no commas" in error
+
+
+def test_a_name_that_two_networks_use_picks_both_layers(program):
+    files = program.write("n.m", MAPPING * 2), program.write("h.m", HARDWARE)
+    first, second = program.result(*files)["layers"]
+    assert program.result(*files, "--layer", first["name"])["layers"] == [first, second]
+
+
+def test_a_comment_that_does_not_end_is_named(program):
+    done = program.run("eval", program.write("n.m", MAPPING + "/* a"), status=2)
+    assert "close it with '*/'" in done.stderr

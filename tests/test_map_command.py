@@ -295,3 +295,18 @@ def test_the_edp_is_at_most_the_best_known(program, row):
     layer = program.layer(CASES / f"{row['case']}.yaml", verb="map")
     assert edp(layer) <= float(row["best_energy"]) * int(row["best_cycles"])
     assert layer["search"]["optimal"]
+
+
+def test_a_deep_hierarchy_narrows_the_mapspace_and_says_so(program):
+    def best(depth):
+        levels = [
+            {"memory": f"M{i}", "capacity": 4 ** (9 - i), "energy": 2 ** (9 - i)}
+            for i in range(depth)
+        ]
+        design = {**small(), "architecture": {"levels": [*levels, {"compute": "MAC"}]}}
+        return mapped(program, design, "--objective", "energy")["layers"][0]
+
+    shallow, deep = best(4), best(9)
+    assert "only what it must" in deep["search"]["mapspace"]
+    assert "only what it must" not in shallow["search"]["mapspace"]
+    assert deep["energy"] < shallow["energy"]

@@ -376,3 +376,14 @@ def test_the_report_draws_the_rows_and_keeps_names_text(program):
         assert page.locator("td", has_text="over the limit").count() == 2
         assert page.locator("img").count() == 0
     assert "The Pareto front" in (program.folder / "b.html").read_text()
+
+
+def test_a_varied_key_without_effect_gets_a_note(program):
+    def notes(design, *options):
+        return program.run("sweep", program.write("d.yaml", design), *options).stderr
+
+    latency = ["--vary", "DRAM.latency=0,9", "--gap", "50%"]
+    assert "latency of 'DRAM' changes nothing" in notes(DESIGN, *latency)
+    assert "changes nothing" not in notes(DESIGN, *latency, "--vary", "GLB.stages=2")
+    fixed = {**DESIGN, "mapping": {"nest": NEST}}
+    assert "departs from 'dims'" in notes(fixed, "--fixed", "--vary", "PEs.dims=k,p")

@@ -363,3 +363,22 @@ def test_native_files_that_use_timeloops_words_stay_native(program):
     assert program.layer(program.write("a.yaml", text))["operations"] == 5
     error = program.run("eval", "a.yaml", program.write("b.yaml", PROBLEM), status=2).stderr
     assert "'workload' is a native key" in error
+
+
+@pytest.mark.parametrize(
+    ("key", "used"), [("sizeKB", 0), ("memory_depth", 64), ("memory_width", 32)]
+)
+def test_an_overruled_attribute_gets_a_note_if_it_disagrees(program, key, used):
+    def notes(value):
+        text = changed(DESIGN, "depth: 64,", f"depth: 64, {key}: {value},")
+        return [
+            x for x in program.result(program.write("d.yaml", text))["notes"] if "precedence" in x
+        ]
+
+    assert len(notes(used + 16)) == 1 and not notes(used)
+
+
+@pytest.mark.parametrize("name", ["PE[0:7]", "PE[8]", "PE[0-7]", "PE[0..7"])
+def test_brackets_that_are_no_range_are_refused(program, name):
+    file = program.write("d.yaml", changed(DESIGN, "PE[0..7]", name))
+    assert "a range is written as" in program.run("eval", file, status=2).stderr

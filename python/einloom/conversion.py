@@ -12,7 +12,7 @@ from einloom.inputs import Input, design_of
 
 def convert(
     *inputs: Input,
-    to: Literal["native", "timeloop", "python", "maestro"] | None = None,
+    to: Literal["native", "json", "timeloop", "python", "maestro"] | None = None,
     output: Path | None = None,
     **options: Any,
 ) -> str:

@@ -84,6 +84,7 @@ const auto kFormats = std::to_array<OutputFormat>({
      "a mapping for Timeloop",
      "--for-timeloop"},
     {"native", {".yaml", ".yml"}, native::write_yaml},
+    {"json", {".json"}, native::write_json},
     {"python", {".py"}, python_nest, "a Python nest"},
     {"maestro",
      {".m"},

@@ -34,9 +34,8 @@ std::vector<Layer> einsum_layers(const Layer& layer) {
 }
 
 Network only_layer(Network network, const std::string& name) {
-  const auto found = std::ranges::find(network.layers, name, &Layer::name);
-  if (found != network.layers.end()) {
-    network.layers = {*found};
+  if (std::ranges::count(network.layers, name, &Layer::name) != 0) {
+    std::erase_if(network.layers, [&](const Layer& layer) { return layer.name != name; });
     return network;
   }
   std::vector<Layer> einsums;
@@ -45,16 +44,17 @@ Network only_layer(Network network, const std::string& name) {
       std::ranges::move(einsum_layers(layer), std::back_inserter(einsums));
     }
   }
-  const auto einsum = std::ranges::find_if(einsums, [&](const Layer& each) {
+  std::vector<Layer> chosen;
+  std::ranges::copy_if(einsums, std::back_inserter(chosen), [&](const Layer& each) {
     return each.name == name || each.workload.einsums.front().tensors.back().name == name;
   });
-  if (einsum == einsums.end()) {
+  if (chosen.empty()) {
     std::vector<std::string_view> known;
     for (const Layer& layer : network.layers) known.emplace_back(layer.name);
     for (const Layer& layer : einsums) known.emplace_back(layer.name);
     throw unknown_name("layer", {name}, known);
   }
-  network.layers = {*einsum};
+  network.layers = std::move(chosen);
   return network;
 }
 

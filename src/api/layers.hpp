@@ -8,7 +8,7 @@
 
 namespace einloom {
 
-/// The network with just the layer of this name. Of a cascade without a mapping, `RESULT` or
+/// The network with just the layers of this name. Of a cascade without a mapping, `RESULT` or
 /// `LAYER.RESULT` picks one Einsum.
 Network only_layer(Network network, const std::string& name);
 

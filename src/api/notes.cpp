@@ -1,6 +1,7 @@
 #include "api/notes.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 #include "ir/constraints.hpp"
@@ -8,6 +9,13 @@
 
 namespace einloom {
 namespace {
+
+std::string unused_latency(const Level& level) {
+  return formatted(
+      "the latency of '{}' changes nothing: it delays only whole tiles, on their way "
+      "to or from a memory further in; give that memory or its keeps 'stages'",
+      level.name.text);
+}
 
 void note_timing(const Design& design, std::vector<std::string>& notes) {
   if (design.architecture->gpu) return;
@@ -17,10 +25,7 @@ void note_timing(const Design& design, std::vector<std::string>& notes) {
     };
     const auto waits = [&](const Keep& keep) { return keep.stages > 0 && passes(keep); };
     if (design.level(id).latency == 0 || std::ranges::any_of(design.keeps, waits)) continue;
-    notes.push_back(
-        formatted("the latency of '{}' changes nothing: it delays only whole tiles, on their way "
-                  "to or from a memory further in; give that memory or its keeps 'stages'",
-                  design.level(id).name.text));
+    notes.push_back(unused_latency(design.level(id)));
   }
   for (const Keep& keep : design.keeps) {
     if (keep.stages > 1 && keep.parent == kNone && design.sequences.empty()) {
@@ -42,6 +47,14 @@ void note_unused(const Design& design, std::vector<std::string>& notes) {
   note_timing(design, notes);
   for (const Error& departure : departures(design)) {
     notes.push_back(formatted("{}; that binds only a search", departure.what()));
+  }
+}
+
+void note_unused(const Architecture& architecture, std::vector<std::string>& notes) {
+  if (architecture.gpu) return;
+  for (const Level& level : architecture.levels | std::views::reverse) {
+    if (level.latency > 0) notes.push_back(unused_latency(level));
+    if (level.memory() != nullptr && !level.memory()->stages.empty()) return;
   }
 }
 

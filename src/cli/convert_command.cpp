@@ -30,8 +30,8 @@ Command convert_command() {
   Command command{"convert", "Write a design or its mapping in another format",
                   options->shared.options(), [options] { return run(*options); }};
   command.options.push_back({"--to", &options->format, "FORMAT",
-                             "native, python, maestro or timeloop. By default, as the ending of -o "
-                             "says, or else native"});
+                             "native, json, python, maestro or timeloop. By default, as the ending "
+                             "of -o says, or else native"});
   command.options.push_back(
       {"-o,--output", &options->output, "FILE", "Where to write, in place of standard output"});
   return command;

@@ -53,17 +53,17 @@ Command map_command() {
   Command command{"map", "Find the best mapping", arguments->views.options(arguments->shared),
                   [arguments] { return run(*arguments); }, kLegend + std::string(kSearchLegend)};
   std::ranges::copy(arguments->search.options(), std::back_inserter(command.options));
-  command.options.insert(
-      command.options.end(),
-      {{"--for-timeloop", &arguments->for_timeloop, "",
-        "Take only mappings that Timeloop can express"},
-       {"--front",
-        &arguments->front,
-        "",
-        "Also find every best trade of energy against cycles",
-        {"--csv"}},
-       {"--save", &arguments->save, "FILE",
-        "Write the mapping: .yaml (the whole design), .py, .m (MAESTRO) or .timeloop.yaml"}});
+  command.options.insert(command.options.end(),
+                         {{"--for-timeloop", &arguments->for_timeloop, "",
+                           "Take only mappings that Timeloop can express"},
+                          {"--front",
+                           &arguments->front,
+                           "",
+                           "Also find every best trade of energy against cycles",
+                           {"--csv"}},
+                          {"--save", &arguments->save, "FILE",
+                           "Write the mapping: .yaml or .json (the whole design), .py, .m "
+                           "(MAESTRO) or .timeloop.yaml"}});
   return command;
 }
 

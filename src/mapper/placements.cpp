@@ -126,6 +126,34 @@ std::vector<Choice> choices_at(const Problem& problem, int level) {
   }
 }
 
+using Choices = std::vector<std::vector<Choice>>;
+
+Choices all_choices(const Problem& problem) {
+  Choices choices(problem.level_count());
+  for (int level = 0; level < problem.level_count(); ++level)
+    choices[level] = choices_at(problem, level);
+  return choices;
+}
+
+double count_ways(const Choices& choices) {
+  double ways = 1;
+  for (const std::vector<Choice>& level : choices) {
+    double here = 0;
+    for (const Choice& choice : level) here += choice.ways;
+    ways *= here;
+  }
+  return ways;
+}
+
+/// Leaves each memory its fullest choice and its emptiest, which is the last.
+void narrow(Choices& choices) {
+  for (std::vector<Choice>& level : choices) {
+    if (level.size() <= 2) continue;
+    const auto size = [](const Choice& choice) { return std::popcount(choice.tensors); };
+    level = {std::ranges::max(level, {}, size), level.back()};
+  }
+}
+
 void add_placements(std::span<const std::vector<Choice>> choices, std::size_t level, double ways,
                     Placement& placement, std::vector<BoundedPlacement>& list) {
   if (level == choices.size()) {
@@ -155,16 +183,15 @@ double most_instances(const Problem& problem, IdSet fanouts, IdSet dimensions) {
   return std::min(instances, points);
 }
 
+bool has_too_many_placements(const Problem& problem) {
+  return count_ways(all_choices(problem)) > kMaxPlacements;
+}
+
 std::vector<BoundedPlacement> list_placements(const Problem& problem, Floors& floors,
                                               const std::atomic<bool>& stop) {
-  std::vector<std::vector<Choice>> choices;
-  double ways = 1;
-  for (int level = 0; level < problem.level_count(); ++level) {
-    double here = 0;
-    for (const Choice& choice : choices.emplace_back(choices_at(problem, level)))
-      here += choice.ways;
-    ways *= here;
-  }
+  Choices choices = all_choices(problem);
+  if (count_ways(choices) > kMaxPlacements) narrow(choices);
+  const double ways = count_ways(choices);
   if (ways > kMaxPlacements) {
     throw Error(
         problem.workload.einsums.front().source,

@@ -182,14 +182,19 @@ void take_setting(Problem& problem, const Setting& setting) {
 
 void check_limits(const Layer& layer) {
   const Einsum& einsum = layer.workload.einsums.front();
-  if (layer.workload.dimensions.size() > kMaxDimensions || einsum.tensors.size() > kMaxTensors ||
-      layer.architecture->levels.size() > kMaxLevels ||
-      einsum.tensors.size() * (layer.architecture->levels.size() + 1) > kMaxIds) {
-    throw Error(einsum.source,
-                "a search takes at most {} dimensions, {} tensors, {} levels, and {} pairs of a "
-                "tensor and a level",
-                kMaxDimensions, kMaxTensors, kMaxLevels, kMaxIds);
-  }
+  const auto check = [&](Count count, Count most, std::string_view what, std::string_view fix) {
+    if (count <= most) return;
+    throw Error(einsum.source, "a search takes at most {} {}, and this has {}; {}", most, what,
+                count, fix);
+  };
+  const Count tensors = std::ssize(einsum.tensors);
+  const Count levels = std::ssize(layer.architecture->levels);
+  constexpr std::string_view kSplit = "split it into a cascade of smaller Einsums";
+  check(std::ssize(layer.workload.dimensions), kMaxDimensions, "dimensions",
+        "join those that index the same tensors");
+  check(tensors, kMaxTensors, "tensors", kSplit);
+  check(levels, kMaxLevels, "memories and fanouts", "'eval' can cost a mapping of your own");
+  check(tensors * (levels + 1), kMaxIds, "pairs of a tensor and a level", kSplit);
 }
 
 Problem::Problem(const Layer& layer, const MapOptions& map_options, const Setting* its_setting)
@@ -232,7 +237,8 @@ Problem::Problem(const Layer& layer, const MapOptions& map_options, const Settin
   if (options.by_level && has_pattern()) {
     throw Error(layer.mapping->source,
                 "a partial nest cannot be completed level by level; state the order and the tiles "
-                "in the nest, and drop 'order', 'loops' and --by-level");
+                "in the nest, and have no 'order' or 'loops' in the architecture, and neither "
+                "--by-level nor --for-timeloop");
   }
   if (has_pattern()) check_prefix(*this, *layer.mapping);
 }

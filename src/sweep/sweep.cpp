@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <thread>
 
+#include "api/layers.hpp"
 #include "api/map.hpp"
 #include "api/notes.hpp"
 #include "formats/results/columns.hpp"
@@ -70,6 +71,20 @@ void note_search(const Request& request, const Designs& designs, std::vector<std
                             "as it is, and --fresh searches without it"));
     return;
   }
+}
+
+void note_unused_keys(Designs& designs, Count point, std::vector<std::string>& notes) try {
+  designs.move_to(point);
+  for (const Layer& layer : designs.network().layers) {
+    if (layer.error || !layer.architecture) continue;
+    if (designs.fixed()) {
+      const Cascade cascade = resolved_cascade(layer);
+      for (const Cascade::Part& part : cascade.parts) note_unused(part.design, notes);
+    } else if (!layer.mapping) {
+      note_unused(*layer.architecture, notes);
+    }
+  }
+} catch (const Error&) {  // NOLINT(bugprone-empty-catch): the point's row will tell.
 }
 
 void note_workloads(const Space& space, std::vector<std::string>& notes) {
@@ -153,10 +168,15 @@ void Sweep::check_inputs() {
       throw Error({}, "a GPU's area and power are not modelled; leave out their limits");
     }
   }
+  for (const Parameter& each : space_.parameters()) {
+    if (each.knob) points.push_back((each.values.size() - 1) * each.stride);
+  }
+  const bool fixed = designs.fixed();
+  const Count layers = std::ssize(designs.network().layers);
+  for (const Count point : points) note_unused_keys(designs, point, notes);
   note_workloads(space_, notes);
   drop_repeats(notes);
-  batch_ = designs.fixed() ? kLayersInABatch / std::ssize(designs.network().layers)
-                           : mapped_batch(space_);
+  batch_ = fixed ? kLayersInABatch / layers : mapped_batch(space_);
   batch_ = std::clamp<Count>(batch_, 1, kMaxBatch);
 }
 

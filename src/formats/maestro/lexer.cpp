@@ -156,6 +156,9 @@ std::string Lexer::label() {
 
 Error Lexer::expected(std::string_view what) const {
   if (token_.empty()) return {here(), "expected {}, but the file ends", what};
+  if (token_ == "/" && text_.substr(at_).starts_with('*')) {
+    return {here(), "this comment does not end; close it with '*/'"};
+  }
   if (!is_text(token_)) {
     return {here(), "expected {}, but found other bytes than text; save the file as UTF-8", what};
   }

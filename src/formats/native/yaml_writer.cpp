@@ -48,15 +48,7 @@ void hoist(Json& layers, const char* key, Json& design) {
   for (Json& layer : layers) layer.erase(key);
 }
 
-}  // namespace
-
-std::string write_yaml(const Mapping& mapping) {
-  yaml::Emitter out;
-  emit({{"mapping", mapping_json(mapping)}}, out, false);
-  return std::move(out).finish();
-}
-
-std::string write_yaml(const Network& network) {
+Json network_json(const Network& network) {
   if (network.layers.empty()) throw Error({}, "there is no layer to write");
   const bool shared =
       network.layers.size() > 1 && std::ranges::all_of(network.layers, [&](const Layer& layer) {
@@ -86,9 +78,25 @@ std::string write_yaml(const Network& network) {
     design["workload"]["layers"] = layers;
   }
   if (network.objective) design["objective"] = objective_text(*network.objective);
+  return design;
+}
+
+std::string yaml_text(const Json& json) {
   yaml::Emitter out;
-  emit(design, out, false);
+  emit(json, out, false);
   return std::move(out).finish();
+}
+
+}  // namespace
+
+std::string write_yaml(const Mapping& mapping) {
+  return yaml_text({{"mapping", mapping_json(mapping)}});
+}
+
+std::string write_yaml(const Network& network) { return yaml_text(network_json(network)); }
+
+std::string write_json(const Network& network) {
+  return network_json(network).dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
 }  // namespace einloom::native

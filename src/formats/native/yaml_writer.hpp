@@ -10,6 +10,8 @@ namespace einloom::native {
 /// objective it has. Reading it back gives the same numbers. Throws Error for a layer that no
 /// Einsum describes.
 std::string write_yaml(const Network& network);
+/// The same in JSON.
+std::string write_json(const Network& network);
 
 /// The key `mapping` of a native file.
 std::string write_yaml(const Mapping& mapping);

@@ -126,6 +126,31 @@ void Attributes::check_modelled() const {
   }
 }
 
+void Attributes::note_overruled(const WordLayout& layout, std::optional<Count> size,
+                                Notes& notes) const {
+  const auto compare = [&](Keywords keys, Count used) {
+    for (const std::string_view key : keys) {
+      const auto found = component_.attribute({key});
+      if (!found || found->first.scope != component_.attributes || scopes_.was_read(found->first))
+        continue;
+      const yaml::Node& value = *found->first.node;
+      const bool is_number = value.text.find_first_not_of("0123456789") == std::string::npos;
+      if (!is_number || value.text == std::to_string(used)) continue;
+      notes.push_back(
+          located(value.source, formatted("this '{}' is not used: as in Timeloop, another "
+                                          "attribute of '{}' takes precedence, and makes it {}",
+                                          key, component_.name.text, used)));
+    }
+  };
+  compare({"word_width", "datawidth"}, layout.bits);
+  compare({"n_words"}, layout.block);
+  compare({"memory_width", "data_storage_width"},
+          saturating_mul(saturating_mul(layout.block, layout.cluster), layout.bits));
+  if (!size) return;
+  compare({"depth", "memory_depth", "data_storage_depth"}, *size / layout.block);
+  compare({"sizeKB"}, saturating_mul(*size, layout.bits) / 8192);
+}
+
 void Attributes::list_unused(bool is_storage, std::vector<Name>& unused) const {
   for (const Scope* scope = component_.attributes; scope->outer != nullptr; scope = scope->outer) {
     if (scope->map == nullptr) continue;

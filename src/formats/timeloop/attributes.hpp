@@ -31,6 +31,8 @@ class Attributes {
 
   /// Throws Error for one that prices or scales what einloom does not model.
   void check_modelled() const;
+  /// Notes each number of its own that contradicts an attribute which takes precedence.
+  void note_overruled(const WordLayout& layout, std::optional<Count> size, Notes& notes) const;
   /// Appends those, of its own or of the nodes around it, that nothing has read and that Timeloop
   /// would not read either. Call it once all components are built.
   void list_unused(bool is_storage, std::vector<Name>& unused) const;

@@ -74,8 +74,10 @@ class HierarchyReader {
     const std::string& text = name->text;
     const std::size_t open = text.find('[');
     const std::size_t dots = text.find("..", open);
-    if (dots == std::string::npos) return 1;
-    if (!text.ends_with(']')) throw Error(name->source, "a range is written as in 'PE[0..15]'");
+    if (open == std::string::npos || text.substr(open) == "[0]") return 1;
+    if (dots == std::string::npos || !text.ends_with(']')) {
+      throw Error(name->source, "a range is written as in 'PE[0..15]'");
+    }
     const auto end = [&](std::size_t begin, std::size_t stop, Count least) {
       const yaml::Node& bound = scopes_.keep({text.substr(begin, stop - begin), name->source});
       return scopes_.count({&bound, scope}, text, least);

@@ -75,6 +75,7 @@ class MachineBuilder {
           std::min<Bits>(ceil_div<Bits>(Bits{words} * layout.bits, 8), kMaxCount));
     };
     const std::optional<Count> size = attributes.size(layout);
+    attributes.note_overruled(layout, size, notes_);
     if (size) memory.capacity = bytes(*size);
     if (!size && !attributes.is_dram()) {
       note(component.name.source,
