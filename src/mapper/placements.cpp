@@ -126,16 +126,16 @@ std::vector<Choice> choices_at(const Problem& problem, int level) {
   }
 }
 
-using Choices = std::vector<std::vector<Choice>>;
+using ChoicesByLevel = std::vector<std::vector<Choice>>;
 
-Choices all_choices(const Problem& problem) {
-  Choices choices(problem.level_count());
+ChoicesByLevel all_choices(const Problem& problem) {
+  ChoicesByLevel choices(problem.level_count());
   for (int level = 0; level < problem.level_count(); ++level)
     choices[level] = choices_at(problem, level);
   return choices;
 }
 
-double count_ways(const Choices& choices) {
+double count_ways(const ChoicesByLevel& choices) {
   double ways = 1;
   for (const std::vector<Choice>& level : choices) {
     double here = 0;
@@ -146,7 +146,7 @@ double count_ways(const Choices& choices) {
 }
 
 /// Leaves each memory its fullest choice and its emptiest, which is the last.
-void narrow(Choices& choices) {
+void narrow(ChoicesByLevel& choices) {
   for (std::vector<Choice>& level : choices) {
     if (level.size() <= 2) continue;
     const auto size = [](const Choice& choice) { return std::popcount(choice.tensors); };
@@ -189,7 +189,7 @@ bool has_too_many_placements(const Problem& problem) {
 
 std::vector<BoundedPlacement> list_placements(const Problem& problem, Floors& floors,
                                               const std::atomic<bool>& stop) {
-  Choices choices = all_choices(problem);
+  ChoicesByLevel choices = all_choices(problem);
   if (count_ways(choices) > kMaxPlacements) narrow(choices);
   const double ways = count_ways(choices);
   if (ways > kMaxPlacements) {
