@@ -111,8 +111,9 @@ Name Lexer::take_name() {
 }
 
 void Lexer::widen_token(std::size_t length) {
-  at_ = at_ - token_.size() + length;
-  token_ = {token_.data(), length};
+  const std::size_t begin = at_ - token_.size();
+  token_ = text_.substr(begin, length);
+  at_ = begin + length;
 }
 
 Name Lexer::word(std::string_view what) {
