@@ -139,6 +139,8 @@ def test_a_name_that_two_networks_use_picks_both_layers(program):
     files = program.write("n.m", MAPPING * 2), program.write("h.m", HARDWARE)
     first, second = program.result(*files)["layers"]
     assert program.result(*files, "--layer", first["name"])["layers"] == [first, second]
+    sweep = ["sweep", *files, "--vary", "num_pes=12", "--csv"]
+    assert program.run(*sweep, "--layer", first["name"]).stdout == program.run(*sweep).stdout
 
 
 def test_a_comment_that_does_not_end_is_named(program):

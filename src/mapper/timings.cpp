@@ -12,8 +12,9 @@ constexpr std::size_t kMaxTimings = 250'000;
 /// Among so few, two unlike nests have the same 64 bits once in 10^9 times.
 std::uint64_t Timings::key_of(const Design& design) {
   std::uint64_t key = 1;
+  // After one round, latencies that differ in their exponents alone would change only 12 bits.
   const auto add = [&](auto... words) {
-    ((key = mix(key, static_cast<std::uint64_t>(words))), ...);
+    ((key = mix(mix(key, static_cast<std::uint64_t>(words)), 0)), ...);
   };
   const auto bits_of = [](double real) { return std::bit_cast<std::uint64_t>(real); };
   for (const Level& level : design.architecture->levels) {

@@ -110,10 +110,9 @@ bool has_dataflow(const InputFile& file) {
 }
 
 void keep_only(std::vector<maestro::LayerText>& layers, const std::string& name) {
-  const auto found = std::ranges::find(layers, name, &maestro::LayerText::name);
-  if (found == layers.end())
+  if (std::ranges::count(layers, name, &maestro::LayerText::name) == 0)
     throw unknown_among("layer", {name}, layers, &maestro::LayerText::name);
-  layers = {*found};
+  std::erase_if(layers, [&](const maestro::LayerText& layer) { return layer.name != name; });
 }
 
 Loaded load_dataflows_at(Inputs inputs, LoadOptions options, const Space& space, Count point) {
