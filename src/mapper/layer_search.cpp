@@ -316,4 +316,11 @@ std::vector<Point> LayerSearch::open_bounds() const {
   return bounds;
 }
 
+bool LayerSearch::may_gain(double slack) const {
+  if (slack_ <= slack) return false;
+  Archive demanding = archive_;
+  demanding.aim_at(aim_, slack);
+  return std::ranges::any_of(open_bounds(), [&](Point bound) { return demanding.wants(bound); });
+}
+
 }  // namespace einloom::mapper

@@ -48,6 +48,8 @@ class LayerSearch {
   double slack() const { return slack_; }
   /// Each mapping in the mapspace that would be a gain costs at least one of these.
   std::vector<Point> open_bounds() const;
+  /// Whether neither a pass nor those bounds rule out a gain of more than this fraction.
+  bool may_gain(double slack) const;
   Proof proof() const { return {archive_.points(), open_bounds(), margin_for(aim_, slack_)}; }
   /// The nodes that it has visited.
   Count effort() const { return effort_; }

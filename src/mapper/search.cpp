@@ -140,7 +140,7 @@ class NetworkSearch {
   void polish(int random_steps) {
     for_each_task(0.025, [&](Task& task) {
       const LayerSearch& search = task.search;
-      const bool lost = search.problem().timed && search.slack() > std::max(kWideGap, options_.gap);
+      const bool lost = search.problem().timed && search.may_gain(std::max(kWideGap, options_.gap));
       task.search.polish(random_steps * (lost                          ? kStepsWhenLost
                                          : search.problem().is_small() ? 1
                                                                        : 0));
