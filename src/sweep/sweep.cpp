@@ -168,16 +168,17 @@ void Sweep::check_inputs() {
       throw Error({}, "a GPU's area and power are not modelled; leave out their limits");
     }
   }
+  batch_ = designs.fixed() ? kLayersInABatch / std::ssize(designs.network().layers)
+                           : mapped_batch(space_);
+  batch_ = std::clamp<Count>(batch_, 1, kMaxBatch);
+
+  // A key's first value, such as a latency of 0, may be one that calls for no note.
   for (const Parameter& each : space_.parameters()) {
     if (each.knob) points.push_back((each.values.size() - 1) * each.stride);
   }
-  const bool fixed = designs.fixed();
-  const Count layers = std::ssize(designs.network().layers);
   for (const Count point : points) note_unused_keys(designs, point, notes);
   note_workloads(space_, notes);
   drop_repeats(notes);
-  batch_ = fixed ? kLayersInABatch / layers : mapped_batch(space_);
-  batch_ = std::clamp<Count>(batch_, 1, kMaxBatch);
 }
 
 void Sweep::keep_in(const std::string& path) { file_.emplace(path, header_, space_.size(), rows_); }
