@@ -149,7 +149,7 @@ def load(
     """Reads files, ONNX models, built-ins, dicts in the native format, or `Layer`s.
 
     `arch` is a file or a built-in, in place of the design's own architecture. `settings` has values
-    for the workload's parameters, and `layer` picks one layer. With `for_search` it reads as `map`
+    for the workload's parameters, and `layer` picks by name. With `for_search` it reads as `map`
     does, and drops dataflows. The other options are for MAESTRO's machine: one dataflow
     for all layers, the number of PEs, and the keys of a hardware file.
     """

@@ -42,7 +42,7 @@ std::vector<Option> SharedOptions::options() {
       {"--set", &settings_, "NAME=VALUE", "A parameter of the workload, such as batch=4"},
       {"--pes", &pes_, "N", "The PEs of MAESTRO's machine (the hardware file's, or else 256)"},
       {"--layer", &layer_, "NAME",
-       "Only this layer, or this Einsum of a cascade without a mapping"},
+       "Only the layers of this name, or this Einsum of a cascade without a mapping"},
   };
   if (purpose_ != Purpose::kConvert) {
     all.push_back({"--json", &json_, "", "Print JSON"});
